@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+project(scalelab VERSION 0.1.0 LANGUAGES C CXX)
+
+option(SCALELAB_CUDA "Build the GPU back end when the CUDA Toolkit is found" ON)
+option(SCALELAB_TESTS "Build the tests" ON)
+option(SCALELAB_BENCHMARKS "Build the benchmarks against bare libraries and plain kernels" OFF)
+option(SCALELAB_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/dependencies.cmake)
+include(cmake/cuda.cmake)
+include(cmake/targets.cmake)
+
+foreach(layer core decomposition formats backends kernels workloads app)
+  add_subdirectory(${layer})
+endforeach()
+
+if(SCALELAB_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(SCALELAB_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,40 @@
+# Sets SCALELAB_HAS_CUDA and SCALELAB_HAS_NCCL.
+set(SCALELAB_HAS_CUDA OFF)
+set(SCALELAB_HAS_NCCL OFF)
+
+if(SCALELAB_CUDA)
+  find_package(CUDAToolkit 12.0 QUIET)
+endif()
+if(NOT SCALELAB_CUDA OR NOT CUDAToolkit_NVCC_EXECUTABLE OR NOT CUDAToolkit_FOUND)
+  message(STATUS "scalelab: CPU only (SCALELAB_CUDA is off, or there is no CUDA Toolkit 12 or later)")
+  return()
+endif()
+
+if(NOT CMAKE_CUDA_COMPILER)
+  set(CMAKE_CUDA_COMPILER "${CUDAToolkit_NVCC_EXECUTABLE}" CACHE FILEPATH "CUDA compiler" FORCE)
+endif()
+# The build host's GPU, if it has one, says nothing of the compute nodes'.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(oldest 75)
+  if(CUDAToolkit_VERSION VERSION_LESS 13)
+    set(oldest 70)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES "${oldest}-real;80-real;90" CACHE STRING "GPU architectures")
+endif()
+enable_language(CUDA)
+set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+set(SCALELAB_HAS_CUDA ON)
+
+find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ENV NCCL_ROOT ENV NCCL_HOME
+          PATH_SUFFIXES include)
+find_library(NCCL_LIBRARY nccl HINTS "${CUDAToolkit_LIBRARY_DIR}" "${NCCL_INCLUDE_DIR}/../lib")
+
+# cuBLAS and NCCL are opened on first use; RUNPATH lets dlopen find them after `module purge`.
+get_filename_component(cublas_dir "${CUDA_cublas_LIBRARY}" DIRECTORY)
+list(APPEND CMAKE_BUILD_RPATH "${cublas_dir}")
+if(NCCL_INCLUDE_DIR AND NCCL_LIBRARY)
+  set(SCALELAB_HAS_NCCL ON)
+  get_filename_component(nccl_dir "${NCCL_LIBRARY}" DIRECTORY)
+  list(APPEND CMAKE_BUILD_RPATH "${nccl_dir}")
+endif()
+message(STATUS "scalelab: CUDA ${CUDAToolkit_VERSION} for ${CMAKE_CUDA_ARCHITECTURES}, NCCL ${SCALELAB_HAS_NCCL}")

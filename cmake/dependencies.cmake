@@ -1,0 +1,28 @@
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI 3.0 REQUIRED COMPONENTS CXX)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.0)
+pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy>=1.0)
+
+# Static where the site has that, so that the program starts on nodes without Boost.
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_library(PROGRAM_OPTIONS_LIBRARY NAMES libboost_program_options.a boost_program_options
+             HINTS "${Boost_DIR}/../.." REQUIRED)
+
+# Used header-only, whatever the package's own CMake file would link.
+find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
+
+# Any CBLAS will do: name it with BLA_VENDOR. OpenBLAS goes first because the generic libblas may be
+# the reference implementation, which is tens of times slower.
+if(NOT DEFINED BLA_VENDOR)
+  set(BLA_VENDOR OpenBLAS)
+  find_package(BLAS)
+  unset(BLA_VENDOR)
+endif()
+if(NOT BLAS_FOUND)
+  find_package(BLAS REQUIRED)
+endif()
+find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas blis REQUIRED)

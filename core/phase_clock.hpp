@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/device.hpp"
+
+namespace scalelab {
+
+/// Splits a step's time into named phases, on the device's own timeline: the host's clock would charge a
+/// kernel to whichever later phase first waits for it.
+class PhaseClock {
+ public:
+  PhaseClock(Device& device, const std::vector<std::string>& phases) {
+    for (const std::string& phase : phases) stopwatches_[phase] = device.make_stopwatch();
+  }
+
+  /// Phases must not nest.
+  template <class Work>
+  void time(const std::string& phase, const Work& work) {
+    Stopwatch& stopwatch = *stopwatches_.at(phase);
+    stopwatch.start();
+    work();
+    stopwatch.stop();
+  }
+
+  /// Each phase's time since the last call. Waits for the device.
+  std::map<std::string, double> take_seconds() {
+    std::map<std::string, double> seconds;
+    for (auto& [phase, stopwatch] : stopwatches_) seconds[phase] = stopwatch->take_seconds();
+    return seconds;
+  }
+
+ private:
+  std::map<std::string, std::unique_ptr<Stopwatch>> stopwatches_;
+};
+
+}  // namespace scalelab

@@ -1,0 +1,161 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/files.hpp"
+#include "core/options.hpp"
+
+// What one launch measured. The members are the JSON keys of docs/records.md. What was not measured is
+// empty here and absent there.
+
+namespace scalelab {
+
+inline constexpr int record_schema = 1;
+
+enum class Status { ok, failed, timeout, skipped };
+std::string to_string(Status status);
+
+struct Warning {
+  std::string code;
+  std::string message;
+};
+
+struct Rate {
+  double value = 0;
+  std::string unit;
+};
+
+struct CheckOutcome {
+  bool passed = false;
+  /// Empty when the answer held a NaN or an infinity.
+  std::optional<double> error;
+  double limit = 0;
+  std::string method;
+};
+
+/// The slowest rank's times for what happens once and lies outside the samples.
+struct TransferTimes {
+  std::optional<double> upload_seconds;
+  std::optional<double> index_seconds;
+  std::optional<double> download_seconds;
+};
+
+/// Where a rank really ran.
+struct RankPlacement {
+  std::string host;
+  int node = 0;
+  /// The union of its threads' masks, as in "0-3,8".
+  std::string cpus;
+  std::string gpu_uuid;
+};
+
+/// Times for each sample; bytes and messages of one sample.
+struct RankActivity {
+  std::vector<double> compute_seconds;
+  std::vector<double> wait_seconds;
+  Index bytes_sent = 0;
+  Index messages_sent = 0;
+  std::map<std::string, std::vector<double>> phase_seconds;
+};
+
+struct RankRecord {
+  RankPlacement placement;
+  RankActivity activity;
+  Index peak_host_bytes = 0;
+  std::optional<Index> peak_gpu_bytes;
+};
+
+struct MemoryEstimate {
+  double host_bytes = 0;
+  std::optional<double> gpu_bytes;
+};
+
+struct Hardware {
+  std::string cpu_model;
+  /// Physical cores in the first rank's node, whether or not the run could use them.
+  std::optional<int> cores_per_node;
+  std::string gpu_model;
+};
+
+/// What it takes to repeat the run.
+struct Provenance {
+  std::vector<std::string> command;
+  std::string directory;
+  std::string started;
+  std::string version;
+  std::string commit;
+  std::string compiler;
+  std::map<std::string, std::string> libraries;
+  std::map<std::string, std::string> environment;
+  std::map<std::string, std::string> slurm;
+};
+
+/// A record's place in a study.
+struct CaseInfo {
+  std::string study;
+  /// The curve's name, such as "n-body/gpu".
+  std::string series;
+  /// Equal for exactly the cases of one curve: a series that is edited keeps its name and gets a new id.
+  std::string curve_id;
+  /// The curve's position in its study.
+  int order = 0;
+  std::string scaling;
+  int launch = 1;
+  /// The values of the swept keys.
+  Options swept;
+  /// The `problem` key.
+  std::string problem;
+  /// The launcher's whole command line.
+  std::vector<std::string> command;
+};
+
+struct Record {
+  std::string workload;
+  Status status = Status::ok;
+  /// Why the status is not ok.
+  std::string reason;
+
+  std::string device;
+  std::string precision;
+  Index size = 0;
+  std::string title;
+  Options parameters;
+  std::vector<InputFile> inputs;
+  std::optional<Index> seed;
+  Index steps = 1;
+
+  int ranks = 1;
+  int threads = 1;
+  std::optional<int> nodes;
+  std::optional<int> gpus;
+  /// Whether hardware threads were counted as cores.
+  bool smt = false;
+  std::string transport;
+
+  /// One for each sample, for all its steps.
+  std::vector<double> seconds;
+  std::optional<double> work;
+  std::optional<Rate> rate;
+  std::vector<Rate> other_rates;
+  TransferTimes transfers;
+  std::optional<CheckOutcome> check;
+  std::map<std::string, double> results;
+  std::map<std::string, std::string> details;
+  std::vector<Warning> warnings;
+
+  std::vector<RankRecord> per_rank;
+  std::optional<MemoryEstimate> memory_estimate;
+  Hardware hardware;
+  Provenance provenance;
+  std::optional<CaseInfo> study_case;
+};
+
+std::string to_json(const Record& record);
+/// Throws an InputError that says what is wrong, but not in which file.
+Record record_from_json(std::string_view text);
+
+}  // namespace scalelab

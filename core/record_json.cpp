@@ -1,0 +1,273 @@
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "core/error.hpp"
+#include "core/record.hpp"
+
+// Each struct lists its keys once, in a `visit_keys` that both the writer and the reader walk.
+
+namespace scalelab {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::array<const char*, 4> status_names{"ok", "failed", "timeout", "skipped"};
+
+void visit_keys(auto& key, Warning& warning) {
+  key.required("code", warning.code);
+  key("message", warning.message);
+}
+
+void visit_keys(auto& key, Rate& rate) {
+  key.required("value", rate.value);
+  key.required("unit", rate.unit);
+}
+
+void visit_keys(auto& key, CheckOutcome& check) {
+  key.required("passed", check.passed);
+  key("error", check.error);
+  key("limit", check.limit);
+  key("method", check.method);
+}
+
+void visit_keys(auto& key, InputFile& input) {
+  key("path", input.path);
+  key("bytes", input.bytes);
+  key("digest", input.digest);
+}
+
+void visit_keys(auto& key, TransferTimes& times) {
+  key("upload_seconds", times.upload_seconds);
+  key("index_seconds", times.index_seconds);
+  key("download_seconds", times.download_seconds);
+}
+
+void visit_keys(auto& key, RankRecord& rank) {
+  key("host", rank.placement.host);
+  key("node", rank.placement.node);
+  key("cpus", rank.placement.cpus);
+  key("gpu_uuid", rank.placement.gpu_uuid);
+  key("compute_seconds", rank.activity.compute_seconds);
+  key("wait_seconds", rank.activity.wait_seconds);
+  key("phase_seconds", rank.activity.phase_seconds);
+  key("bytes_sent", rank.activity.bytes_sent);
+  key("messages_sent", rank.activity.messages_sent);
+  key("peak_host_bytes", rank.peak_host_bytes);
+  key("peak_gpu_bytes", rank.peak_gpu_bytes);
+}
+
+void visit_keys(auto& key, MemoryEstimate& memory) {
+  key("host_bytes", memory.host_bytes);
+  key("gpu_bytes", memory.gpu_bytes);
+}
+
+void visit_keys(auto& key, Hardware& hardware) {
+  key("cpu_model", hardware.cpu_model);
+  key("cores_per_node", hardware.cores_per_node);
+  key("gpu_model", hardware.gpu_model);
+}
+
+void visit_keys(auto& key, Provenance& provenance) {
+  key("command", provenance.command);
+  key("directory", provenance.directory);
+  key("started", provenance.started);
+  key("version", provenance.version);
+  key("commit", provenance.commit);
+  key("compiler", provenance.compiler);
+  key("libraries", provenance.libraries);
+  key("environment", provenance.environment);
+  key("slurm", provenance.slurm);
+}
+
+void visit_keys(auto& key, CaseInfo& info) {
+  key("study", info.study);
+  key.required("series", info.series);
+  key("curve_id", info.curve_id);
+  key("order", info.order);
+  key.required("scaling", info.scaling);
+  key("launch", info.launch);
+  key("swept", info.swept);
+  key("problem", info.problem);
+  key("command", info.command);
+}
+
+void visit_keys(auto& key, Record& record) {
+  key.required("workload", record.workload);
+  key.required("status", record.status);
+  key("reason", record.reason);
+  key.required("device", record.device);
+  key("precision", record.precision);
+  key("size", record.size);
+  key("title", record.title);
+  key("parameters", record.parameters);
+  key("inputs", record.inputs);
+  key("seed", record.seed);
+  key.required("steps", record.steps);
+  key.required("ranks", record.ranks);
+  key("threads", record.threads);
+  key("nodes", record.nodes);
+  key("gpus", record.gpus);
+  key("smt", record.smt);
+  key("transport", record.transport);
+  key("seconds", record.seconds);
+  key("work", record.work);
+  key("rate", record.rate);
+  key("other_rates", record.other_rates);
+  key("transfers", record.transfers);
+  key("check", record.check);
+  key.always("results", record.results);
+  key("details", record.details);
+  key.always("warnings", record.warnings);
+  key("per_rank", record.per_rank);
+  key("memory_estimate", record.memory_estimate);
+  key("hardware", record.hardware);
+  key("provenance", record.provenance);
+  key("case", record.study_case);
+}
+
+struct KeyWriter {
+  Json object = Json::object();
+
+  template <class T>
+  static Json encode(T& value) {
+    if constexpr (requires(KeyWriter & writer) { visit_keys(writer, value); }) {
+      KeyWriter writer;
+      visit_keys(writer, value);
+      return writer.object;
+    } else {
+      return value;
+    }
+  }
+  template <class T>
+  static Json encode(std::optional<T>& value) {
+    return value ? encode(*value) : Json();
+  }
+  template <class T>
+  static Json encode(std::vector<T>& values) {
+    Json array = Json::array();
+    for (T& value : values) array.push_back(encode(value));
+    return array;
+  }
+  static Json encode(Status& status) { return to_string(status); }
+  static Json encode(Options& options) {
+    Json object = Json::object();
+    for (const auto& [name, value] : options.all()) {
+      object[name] = std::visit([](const auto& held) { return Json(held); }, value);
+    }
+    return object;
+  }
+
+  void always(const char* name, auto& value) { object[name] = encode(value); }
+  void required(const char* name, auto& value) { always(name, value); }
+  void operator()(const char* name, auto& value) {
+    Json encoded = encode(value);
+    if (!encoded.empty() && encoded != "") object[name] = std::move(encoded);
+  }
+};
+
+OptionValue decode_option(const Json& json) {
+  if (json.is_boolean()) return json.get<bool>();
+  if (json.is_number_integer()) return json.get<Index>();
+  if (json.is_number()) return json.get<double>();
+  if (json.is_array() && !json.empty() && json[0].is_number()) return json.get<std::vector<Index>>();
+  if (json.is_array()) return json.get<std::vector<std::string>>();
+  return json.get<std::string>();
+}
+
+struct KeyReader {
+  const Json& object;
+
+  template <class T>
+  static void decode(const Json& json, T& value) {
+    if constexpr (requires(KeyReader & reader) { visit_keys(reader, value); }) {
+      if (!json.is_object()) throw InputError("must be an object");
+      KeyReader reader{json};
+      visit_keys(reader, value);
+    } else {
+      json.get_to(value);
+    }
+  }
+  template <class T>
+  static void decode(const Json& json, std::optional<T>& value) {
+    decode(json, value.emplace());
+  }
+  template <class T>
+  static void decode(const Json& json, std::vector<T>& values) {
+    if (!json.is_array()) throw InputError("must be a list");
+    for (const Json& element : json) decode(element, values.emplace_back());
+  }
+  static void decode(const Json& json, std::map<std::string, double>& values) {
+    // JSON has no NaN: the writer stores it as null.
+    for (const auto& item : json.items()) {
+      if (!item.value().is_null()) values[item.key()] = item.value().get<double>();
+    }
+  }
+  static void decode(const Json& json, Status& status) {
+    const auto* found = std::ranges::find(status_names, json.get<std::string>());
+    status = found == status_names.end() ? Status::failed : static_cast<Status>(found - status_names.begin());
+  }
+  static void decode(const Json& json, Options& options) {
+    for (const auto& item : json.items()) options.set(item.key(), decode_option(item.value()));
+  }
+
+  bool has(const char* name) const { return object.contains(name) && !object[name].is_null(); }
+  void always(const char* name, auto& value) const { (*this)(name, value); }
+  void required(const char* name, auto& value) const {
+    if (!has(name)) throw InputError(fmt::format("\"{}\" is missing", name));
+    (*this)(name, value);
+  }
+  void operator()(const char* name, auto& value) const {
+    try {
+      if (has(name)) decode(object[name], value);
+    } catch (const Json::exception&) {
+      throw InputError(fmt::format("\"{}\" has the wrong type", name));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("\"{}\": {}", name, error.what()));
+    }
+  }
+};
+
+void require_plausible(const Record& record) {
+  if (record.steps < 1 || record.ranks < 1 || record.threads < 1) {
+    throw InputError("steps, ranks and threads must be at least 1");
+  }
+  if (record.status != Status::ok) return;
+  const auto is_positive = [](double value) { return value > 0 && std::isfinite(value); };
+  if (record.seconds.empty() || !std::ranges::all_of(record.seconds, is_positive)) {
+    throw InputError("\"seconds\" must hold at least one time, and only positive ones");
+  }
+  if (record.work && !is_positive(*record.work)) throw InputError("\"work\" must be positive");
+}
+
+}  // namespace
+
+std::string to_string(Status status) { return status_names.at(static_cast<std::size_t>(status)); }
+
+std::string to_json(const Record& record) {
+  KeyWriter writer{{{"schema", record_schema}}};
+  Record walked = record;  // The walk is shared with the reader, so it takes mutable members.
+  visit_keys(writer, walked);
+  // File names and environment variables need not be UTF-8.
+  return writer.object.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Record record_from_json(std::string_view text) {
+  const Json json = Json::parse(text, nullptr, false);
+  if (json.is_discarded()) throw InputError("it is not JSON, or is cut off");
+  if (!json.is_object() || !json.contains("schema") || !json["schema"].is_number_integer()) {
+    throw InputError("it is not a record: it has no \"schema\" number");
+  }
+  if (json["schema"] != record_schema) {
+    throw InputError(fmt::format("it has schema {}, and this version of scalelab reads schema {}",
+                                 json["schema"].dump(), record_schema));
+  }
+  Record record;
+  KeyReader::decode(json, record);
+  require_plausible(record);
+  return record;
+}
+
+}  // namespace scalelab

@@ -1,0 +1,149 @@
+#include "core/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+
+namespace scalelab {
+namespace {
+
+template <class Number>
+std::optional<Number> parse_whole(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  Number value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+std::string shell_word(const std::string& word) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-+=/.,:@%").find(static_cast<char>(c)) != std::string::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  for (char& c : lowered) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lowered;
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  std::size_t begin = text.find_first_not_of(separators);
+  while (begin != std::string_view::npos) {
+    const std::size_t end = text.find_first_of(separators, begin);
+    pieces.push_back(text.substr(begin, end - begin));
+    begin = text.find_first_not_of(separators, end);
+  }
+  return pieces;
+}
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
+  return fmt::format("{}", fmt::join(pieces, separator));
+}
+
+std::optional<double> parse_real(std::string_view text) { return parse_whole<double>(trim(text)); }
+
+std::optional<Index> parse_integer(std::string_view text) {
+  std::string digits(trim(text));
+  std::erase(digits, '_');
+  if (const auto exact = parse_whole<Index>(digits)) return exact;
+  const auto real = parse_real(digits);
+  if (!real || !(std::abs(*real) <= 0x1p53) || *real != std::floor(*real)) return std::nullopt;
+  return static_cast<Index>(*real);
+}
+
+std::string with_commas(Index value) {
+  std::string text = std::to_string(value);
+  const Index first_digit = value < 0 ? 1 : 0;
+  for (Index at = std::ssize(text) - 3; at > first_digit; at -= 3) text.insert(at, ",");
+  return text;
+}
+
+std::string counted(Index count, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+}
+
+std::string significant(double value, int digits) {
+  if (value == 0 || !std::isfinite(value)) return fmt::format("{}", value);
+  std::string scientific = fmt::format("{:.{}e}", value, digits - 1);
+  const int exponent = std::stoi(scientific.substr(scientific.find('e') + 1));
+  if (exponent < -4 || exponent > 8) return scientific;
+  return fmt::format("{:.{}f}", value, std::max(0, digits - 1 - exponent));
+}
+
+Prefix prefix_for(double value) {
+  constexpr std::array<Prefix, 6> prefixes{
+      {{"E", 1e18}, {"P", 1e15}, {"T", 1e12}, {"G", 1e9}, {"M", 1e6}, {"k", 1e3}}};
+  for (const Prefix& prefix : prefixes) {
+    if (value >= prefix.factor) return prefix;
+  }
+  return {"", 1};
+}
+
+std::string prefixed_unit(Prefix prefix, std::string_view unit) {
+  const bool joined = prefix.symbol.empty() || unit == "B" || unit == "flop/s" || unit == "byte/s";
+  return fmt::format("{}{}{}", prefix.symbol, joined ? "" : " ", unit);
+}
+
+std::string with_prefix(double value, std::string_view unit) {
+  const Prefix prefix = prefix_for(value);
+  return significant(value / prefix.factor, 3) + " " + prefixed_unit(prefix, unit);
+}
+
+std::string format_bytes(double bytes) {
+  return bytes < 1000 ? fmt::format("{:.0f} B", bytes) : with_prefix(bytes, "B");
+}
+
+std::string format_seconds(double seconds) {
+  if (seconds >= 1 || seconds == 0) return significant(seconds, 4) + " s";
+  if (seconds >= 1e-3) return significant(seconds * 1e3, 4) + " ms";
+  return significant(seconds * 1e6, 4) + " us";
+}
+
+std::string nearest_word(std::string_view word, const std::vector<std::string>& candidates) {
+  const std::string lowered = lower_case(word);
+  return *std::ranges::min_element(
+      candidates, {}, [&](const std::string& candidate) { return edit_distance(lowered, candidate); });
+}
+
+std::string shell_command(const std::vector<std::string>& words) {
+  std::vector<std::string> quoted(words.size());
+  std::ranges::transform(words, quoted.begin(), shell_word);
+  return join(quoted, " ");
+}
+
+}  // namespace scalelab

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/index.hpp"
+
+namespace scalelab {
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+/// The pieces between any of the `separators`, without empty ones.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+
+/// The whole of `text` as a number, whatever the locale. NaN and infinity parse.
+std::optional<double> parse_real(std::string_view text);
+/// Also takes 1e6 and 1_000_000.
+std::optional<Index> parse_integer(std::string_view text);
+
+/// 16384 as "16,384".
+std::string with_commas(Index value);
+/// (1, "core") as "1 core", (16, "core") as "16 cores".
+std::string counted(Index count, std::string_view noun);
+/// Rounds to `digits` significant digits, keeping trailing zeros, with an exponent only in extremes.
+std::string significant(double value, int digits);
+/// A decimal prefix and the power of 1000 that it stands for.
+struct Prefix {
+  std::string_view symbol;
+  double factor;
+};
+Prefix prefix_for(double value);
+/// (1.2e12, "flop/s") as "1.20 Tflop/s"; longer units get a space, as in "1.20 T interactions/s".
+std::string with_prefix(double value, std::string_view unit);
+std::string prefixed_unit(Prefix prefix, std::string_view unit);
+std::string format_bytes(double bytes);
+std::string format_seconds(double seconds);
+
+/// The candidate at the smallest edit distance from `word`.
+std::string nearest_word(std::string_view word, const std::vector<std::string>& candidates);
+/// A command line that a POSIX shell splits into exactly these words.
+std::string shell_command(const std::vector<std::string>& words);
+
+}  // namespace scalelab
