@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+// Who has which cores in one node. Pure functions, so that any machine's case can be tested anywhere.
+
+namespace scalelab {
+
+/// The cores that something may run on.
+using CoreList = std::vector<int>;
+
+/// The cores that a rank has to itself, counting a core that n ranks may use as 1/n. At least one.
+int own_cores(const std::vector<CoreList>& ranks, int rank);
+
+/// Whether every thread can have a core of its own from its list.
+bool each_gets_a_core(const std::vector<CoreList>& threads);
+
+}  // namespace scalelab

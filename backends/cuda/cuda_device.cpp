@@ -1,0 +1,179 @@
+#include "backends/cuda/cuda_device.hpp"
+
+#include <fmt/format.h>
+
+#include <exception>
+
+#include "core/text.hpp"
+
+namespace scalelab {
+namespace {
+
+class EventStopwatch final : public Stopwatch {
+ public:
+  explicit EventStopwatch(CudaDevice& device) : device_(device) {}
+
+  void start() override { record(); }
+  void stop() override { record(); }
+
+  double take_seconds() override {
+    device_.synchronize();
+    double total = 0;
+    for (std::size_t i = 0; i + 1 < used_; i += 2) {
+      float milliseconds = 0;
+      check_cuda(cudaEventElapsedTime(&milliseconds, events_[i].get(), events_[i + 1].get()),
+                 "reading events");
+      total += milliseconds;
+    }
+    used_ = 0;
+    return total / 1000;
+  }
+
+ private:
+  void record() {
+    if (used_ == events_.size()) {
+      cudaEvent_t event = nullptr;
+      check_cuda(cudaEventCreate(&event), "creating an event");
+      events_.emplace_back(event);
+    }
+    check_cuda(cudaEventRecord(events_[used_++].get(), device_.stream()), "recording an event");
+  }
+
+  CudaDevice& device_;
+  /// Pairs of start and stop. They are used again, so only the warm-up creates any.
+  std::vector<CudaEvent> events_;
+  std::size_t used_ = 0;
+};
+
+std::string format_uuid(const cudaUUID_t& uuid) {
+  std::string text = "GPU";
+  for (int i = 0; i < 16; ++i) {
+    if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) text += '-';
+    text += fmt::format("{:02x}", static_cast<unsigned char>(uuid.bytes[i]));
+  }
+  return text;
+}
+
+std::string cuda_version(cudaError_t (*ask)(int*)) {
+  int version = 0;
+  check_cuda(ask(&version), "asking for its version");
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+std::string explain_no_gpu(cudaError_t status) {
+  const std::string driver = cuda_version(cudaDriverGetVersion);
+  if (driver == "0.0") return "this node has no NVIDIA driver";
+  if (status == cudaErrorInsufficientDriver) {
+    return fmt::format("the driver supports CUDA {}, and scalelab was built with CUDA {}", driver,
+                       CUDART_VERSION / 1000);
+  }
+  return cudaGetErrorString(status == cudaSuccess ? cudaErrorNoDevice : status);
+}
+
+}  // namespace
+
+GpuSurvey survey_gpus() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status != cudaSuccess || count == 0) return {{}, explain_no_gpu(status)};
+  GpuSurvey survey;
+  for (int index = 0; index < count; ++index) {
+    cudaDeviceProp gpu{};
+    check_cuda(cudaGetDeviceProperties(&gpu, index), "asking for a GPU's properties");
+    survey.gpus.push_back(
+        {gpu.name, format_uuid(gpu.uuid),
+         fmt::format("{:04x}:{:02x}:{:02x}.0", gpu.pciDomainID, gpu.pciBusID, gpu.pciDeviceID),
+         static_cast<Index>(gpu.totalGlobalMem)});
+  }
+  return survey;
+}
+
+std::unique_ptr<GpuDevice> open_gpu(int index) { return std::make_unique<CudaDevice>(index); }
+
+CudaDevice::CudaDevice(int index) {
+  check_cuda(cudaSetDevice(index), "opening the GPU");
+  check_cuda(cudaGetDeviceProperties(&properties_, index), "asking for the GPU's properties");
+  stream_ = make_stream(StreamPriority::normal);
+  note_version("cuda_runtime", cuda_version(cudaRuntimeGetVersion));
+  note_version("cuda_driver", cuda_version(cudaDriverGetVersion));
+}
+
+void* CudaDevice::allocate(MemorySpace space, Index bytes) {
+  void* memory = nullptr;
+  const bool on_gpu = space == MemorySpace::device;
+  const cudaError_t status = on_gpu ? cudaMalloc(&memory, bytes) : cudaMallocHost(&memory, bytes);
+  if (status != cudaSuccess) {
+    check_cuda(status, fmt::format("allocating {} of {} memory", format_bytes(static_cast<double>(bytes)),
+                                   on_gpu ? "GPU" : "pinned host")
+                           .c_str());
+  }
+  if (on_gpu) {
+    allocations_[memory] = bytes;
+    held_bytes_ += bytes;
+    peak_bytes_ = std::max(peak_bytes_, held_bytes_);
+  }
+  return memory;
+}
+
+void CudaDevice::release(MemorySpace space, void* memory) noexcept {
+  // Freeing waits for the GPU, which after an error may wait for a peer for ever.
+  if (watchdog_ && std::uncaught_exceptions() > 0) return;
+  if (space == MemorySpace::staging) {
+    cudaFreeHost(memory);
+    return;
+  }
+  held_bytes_ -= allocations_.extract(memory).mapped();
+  cudaFree(memory);
+}
+
+void CudaDevice::transfer(void* to, const void* from, Index bytes, cudaMemcpyKind direction) {
+  // A copy with pageable memory blocks inside the driver, out of the watchdog's reach.
+  if (watchdog_) synchronize();
+  check_cuda(cudaMemcpyAsync(to, from, bytes, direction, stream()), "copying between host and GPU");
+  synchronize();
+}
+
+void CudaDevice::upload(void* to, const void* from, Index bytes) {
+  transfer(to, from, bytes, cudaMemcpyHostToDevice);
+}
+
+void CudaDevice::download(void* to, const void* from, Index bytes) {
+  transfer(to, from, bytes, cudaMemcpyDeviceToHost);
+}
+
+void CudaDevice::copy(const StridedCopy& copy) {
+  if (copy.rows > 1 && std::cmp_less_equal(std::max(copy.to_pitch, copy.from_pitch), properties_.memPitch)) {
+    check_cuda(cudaMemcpy2DAsync(copy.to, copy.to_pitch, copy.from, copy.from_pitch, copy.row_bytes,
+                                 copy.rows, cudaMemcpyDeviceToDevice, stream()),
+               "copying rows on the GPU");
+    return;
+  }
+  for (Index row = 0; row < copy.rows; ++row) {
+    check_cuda(cudaMemcpyAsync(static_cast<std::byte*>(copy.to) + row * copy.to_pitch,
+                               static_cast<const std::byte*>(copy.from) + row * copy.from_pitch,
+                               copy.row_bytes, cudaMemcpyDeviceToDevice, stream()),
+               "copying on the GPU");
+  }
+}
+
+void CudaDevice::fill(void* to, std::byte value, Index bytes) {
+  check_cuda(cudaMemsetAsync(to, static_cast<int>(value), bytes, stream()), "filling GPU memory");
+}
+
+void CudaDevice::synchronize() {
+  if (!watchdog_) return check_cuda(cudaStreamSynchronize(stream()), "waiting for the GPU");
+  cudaError_t status = cudaErrorNotReady;
+  while ((status = cudaStreamQuery(stream())) == cudaErrorNotReady) watchdog_();
+  check_cuda(status, "waiting for the GPU");
+}
+
+std::unique_ptr<Stopwatch> CudaDevice::make_stopwatch() { return std::make_unique<EventStopwatch>(*this); }
+
+Index CudaDevice::free_bytes() const {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check_cuda(cudaMemGetInfo(&free, &total), "asking for the free memory");
+  return static_cast<Index>(free);
+}
+
+}  // namespace scalelab
