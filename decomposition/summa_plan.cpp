@@ -1,0 +1,43 @@
+#include "decomposition/summa_plan.hpp"
+
+namespace scalelab {
+
+ProcessGrid summa_grid(ProductShape shape, int ranks) {
+  return cheapest_grid(ranks, [&](ProcessGrid grid) {
+    const auto received = [&](Index own_extent, int holders) {
+      return static_cast<double>(own_extent) * static_cast<double>(shape.k - shape.k / holders);
+    };
+    return received(ceil_div(shape.m, grid.rows), grid.columns) +
+           received(ceil_div(shape.n, grid.columns), grid.rows);
+  });
+}
+
+SummaBlocks summa_blocks(ProductShape shape, ProcessGrid grid, int rank) {
+  const int row = grid.row_of(rank);
+  const int column = grid.column_of(rank);
+  return {.rows = BlockPartition(shape.m, grid.rows).range(row),
+          .columns = BlockPartition(shape.n, grid.columns).range(column),
+          .a_columns = BlockPartition(shape.k, grid.columns).range(column),
+          .b_rows = BlockPartition(shape.k, grid.rows).range(row)};
+}
+
+std::vector<Panel> summa_panels(Index k, ProcessGrid grid, Index widest) {
+  const BlockPartition of_a(k, grid.columns);
+  const BlockPartition of_b(k, grid.rows);
+  std::vector<Panel> panels;
+  for (Index begin = 0; begin < k;) {
+    const int a_owner = of_a.owner(begin);
+    const int b_owner = of_b.owner(begin);
+    const Index length = std::min(of_a.range(a_owner).end, of_b.range(b_owner).end) - begin;
+    // Equal pieces, because a thin remainder would multiply slowly.
+    const Index pieces = ceil_div(length, widest);
+    for (Index piece = 0; piece < pieces; ++piece) {
+      const Range part = BlockPartition(length, pieces).range(piece);
+      panels.push_back({{begin + part.begin, begin + part.end}, a_owner, b_owner});
+    }
+    begin += length;
+  }
+  return panels;
+}
+
+}  // namespace scalelab

@@ -1,0 +1,3 @@
+scalelab_layer(formats
+  SOURCES array_file.cpp binary_array.cpp matrix_market.cpp npy.cpp text_lines.cpp
+  USES core)

@@ -1,0 +1,107 @@
+#include "formats/text_lines.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace scalelab {
+namespace {
+
+constexpr Index text_chunk_bytes = Index{1} << 16;
+constexpr std::size_t longest_line = std::size_t{1} << 24;
+
+/// Files of numbers hold nothing beyond the basic plane but in comments, so surrogates pass one by one.
+std::string utf16_to_utf8(std::string_view bytes, bool big_endian) {
+  std::string text;
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    const unsigned low = static_cast<unsigned char>(bytes[big_endian ? at + 1 : at]);
+    const unsigned high = static_cast<unsigned char>(bytes[big_endian ? at : at + 1]);
+    const unsigned code = high << 8U | low;
+    const auto add = [&](unsigned byte) { text += static_cast<char>(byte); };
+    if (code < 0x80) {
+      add(code);
+      continue;
+    }
+    if (code >= 0x800) add(0xe0U | code >> 12U);
+    add(code >= 0x800 ? 0x80U | (code >> 6U & 0x3fU) : 0xc0U | code >> 6U);
+    add(0x80U | (code & 0x3fU));
+  }
+  return text;
+}
+
+void replace_typography(std::string& line) {
+  if (std::ranges::none_of(line, [](unsigned char c) { return c >= 0x80; })) return;
+  for (const auto& [fancy, plain] :
+       {std::pair<std::string_view, std::string_view>{"\u00a0", " "}, {"\u2212", "-"}}) {
+    for (std::size_t at = line.find(fancy); at != std::string::npos; at = line.find(fancy, at)) {
+      line.replace(at, fancy.size(), plain);
+    }
+  }
+}
+
+}  // namespace
+
+TextLines::TextLines(const Path& path) : file_(path, File::Mode::read), file_bytes_(file_.size()) {
+  std::string start(std::min<Index>(file_bytes_, 3), '\0');
+  file_.read_at(0, std::as_writable_bytes(std::span(start)));
+  if (start == "\xef\xbb\xbf") {
+    file_offset_ = 3;
+  } else if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) {
+    encoding_ = start[0] == '\xff' ? Encoding::utf16_little : Encoding::utf16_big;
+    file_offset_ = 2;
+  }
+}
+
+bool TextLines::fetch_more() {
+  std::string chunk(std::min(text_chunk_bytes, file_bytes_ - file_offset_), '\0');
+  if (chunk.empty()) return false;
+  file_.read_at(file_offset_, std::as_writable_bytes(std::span(chunk)));
+  file_offset_ += std::ssize(chunk);
+  text_.erase(0, std::exchange(text_offset_, 0));
+  text_ += encoding_ == Encoding::utf8 ? chunk : utf16_to_utf8(chunk, encoding_ == Encoding::utf16_big);
+  if (text_.size() > longest_line) {
+    throw InputError(
+        fmt::format("{} is not a text file: it has a line of over 16 MB", file_.path().string()));
+  }
+  return true;
+}
+
+std::optional<std::string_view> TextLines::next() {
+  const auto find_end = [&] {
+    const auto is_end = [](char c) { return c == '\n' || c == '\r'; };
+    return static_cast<std::size_t>(
+        std::find_if(text_.begin() + static_cast<Index>(text_offset_), text_.end(), is_end) - text_.begin());
+  };
+  // One character past the line's end is needed, to tell CR from CRLF.
+  std::size_t end = find_end();
+  while (end + 1 >= text_.size() && fetch_more()) end = find_end();
+  if (text_offset_ == text_.size()) return std::nullopt;
+
+  line_.assign(text_, text_offset_, end - text_offset_);
+  text_offset_ = std::min(text_.size(), end + (text_.compare(end, 2, "\r\n") == 0 ? 2 : 1));
+  ++line_number_;
+  replace_typography(line_);
+  return line_;
+}
+
+void TextLines::refuse(std::string_view why) const {
+  throw InputError(fmt::format("{}, line {}: {}", file_.path().string(), line_number_, why));
+}
+
+double TextLines::number(std::string_view word) const {
+  auto value = parse_real(word);
+  if (!value) {
+    std::string with_e(word);
+    std::ranges::replace_if(
+        with_e, [](char c) { return c == 'd' || c == 'D'; }, 'e');
+    value = parse_real(with_e);
+  }
+  if (!value) refuse(fmt::format("'{:.40}' is not a number", word));
+  if (!std::isfinite(*value)) refuse(std::isnan(*value) ? "it holds a NaN" : "it holds an infinity");
+  return *value;
+}
+
+}  // namespace scalelab

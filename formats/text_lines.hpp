@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/files.hpp"
+
+namespace scalelab {
+
+/// Reads a text file line by line, however it was saved: UTF-8 or UTF-16, with or without a byte-order mark,
+/// with LF, CRLF or CR line ends. It never holds more than a piece of the file.
+class TextLines {
+ public:
+  explicit TextLines(const Path& path);
+
+  /// The next line in UTF-8, without its end; valid until the next call. No-break spaces become spaces,
+  /// and typographic minus signs hyphens.
+  std::optional<std::string_view> next();
+  /// Of the line last returned, counting from 1.
+  Index line_number() const { return line_number_; }
+
+  /// Throws an InputError that names the file and the line.
+  [[noreturn]] void refuse(std::string_view why) const;
+  /// A finite number. Fortran's 1.5D-3 is one too.
+  double number(std::string_view word) const;
+
+ private:
+  enum class Encoding { utf8, utf16_little, utf16_big };
+
+  bool fetch_more();
+
+  File file_;
+  Index file_bytes_;
+  Encoding encoding_ = Encoding::utf8;
+  Index file_offset_ = 0;
+  std::string text_;
+  std::size_t text_offset_ = 0;
+  std::string line_;
+  Index line_number_ = 0;
+};
+
+}  // namespace scalelab

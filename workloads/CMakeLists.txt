@@ -1,0 +1,6 @@
+scalelab_layer(workloads
+  SOURCES builtin.cpp shared_output.cpp
+  USES core decomposition formats kernels
+  LIBRARIES OpenMP::OpenMP_CXX)
+
+add_subdirectory(matmul)

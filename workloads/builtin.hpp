@@ -1,0 +1,9 @@
+#pragma once
+
+#include "core/registry.hpp"
+
+namespace scalelab {
+
+Registry builtin_workloads();
+
+}  // namespace scalelab

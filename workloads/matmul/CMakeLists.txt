@@ -1,0 +1,1 @@
+target_sources(scalelab_workloads PRIVATE matmul.cpp product_check.cpp summa.cpp)
