@@ -1,0 +1,15 @@
+set(commit_source "${CMAKE_CURRENT_BINARY_DIR}/build_info.cpp")
+add_custom_target(scalelab_commit
+  COMMAND "${CMAKE_COMMAND}" "-DSOURCE_DIR=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${commit_source}"
+          "-DVERSION=${PROJECT_VERSION}" -P "${PROJECT_SOURCE_DIR}/cmake/write_commit.cmake"
+  BYPRODUCTS "${commit_source}" COMMENT "Noting the commit" VERBATIM)
+
+scalelab_layer(app
+  SOURCES app.cpp command_line.cpp list_command.cpp provenance.cpp run_command.cpp run_summary.cpp "${commit_source}"
+  USES backends core
+  LIBRARIES Boost::headers "${PROGRAM_OPTIONS_LIBRARY}")
+set_source_files_properties("${commit_source}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_executable(scalelab main.cpp)
+target_link_libraries(scalelab PRIVATE scalelab_app scalelab_workloads)
+set_target_properties(scalelab PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -1,0 +1,77 @@
+#include "app/app.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "app/build_info.hpp"
+#include "app/commands.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace scalelab {
+namespace {
+
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  int (*perform)(const Invocation&);
+};
+
+constexpr std::array commands{
+    Command{"run", "time one workload, alone or under mpirun or srun", run_command},
+    Command{"list", "show the workloads and their options", list_command},
+};
+
+std::string overview() {
+  std::string text =
+      "Strong and weak scaling studies over CPU cores and GPUs.\n\nUsage: scalelab COMMAND [options]\n\n";
+  for (const Command& command : commands) text += fmt::format("  {:8}{}\n", command.name, command.summary);
+  return text + "\nEach command has --help. Example:\n  scalelab sweep nbody --ranks 1,2,4 --out out/first\n";
+}
+
+int dispatch(const Registry& registry, const std::vector<std::string>& words) {
+  if (words.size() < 2) {
+    fmt::print(stderr, "{}", overview());
+    return exit_bad_input;
+  }
+  const std::string& name = words[1];
+  if (name == "--help" || name == "-h" || name == "help") {
+    fmt::print("{}", overview());
+    return exit_ok;
+  }
+  if (name == "--version") {
+    fmt::print("scalelab {} ({})\n", build_version(), build_commit());
+    return exit_ok;
+  }
+  std::vector<std::string> names;
+  for (const Command& command : commands) {
+    if (command.name == name) return command.perform({registry, words, {words.begin() + 2, words.end()}});
+    names.emplace_back(command.name);
+  }
+  throw InputError(fmt::format("there is no command '{}'; did you mean '{}'?", name,
+                               registry.contains(name) ? "run " + name : nearest_word(name, names)));
+}
+
+}  // namespace
+
+int exit_status_for(const std::exception& error) {
+  const auto* agreed = dynamic_cast<const AgreedError*>(&error);
+  const bool is_bad_input =
+      agreed != nullptr ? agreed->is_bad_input() : dynamic_cast<const InputError*>(&error) != nullptr;
+  return is_bad_input ? exit_bad_input : exit_failed;
+}
+
+int run_app(const Registry& registry, const std::vector<std::string>& words) {
+  try {
+    const int status = dispatch(registry, words);
+    if (std::fflush(stdout) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot write the results");
+    return status;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "scalelab: error: {}\n", error.what());
+    return exit_status_for(error);
+  }
+}
+
+}  // namespace scalelab

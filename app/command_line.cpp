@@ -1,0 +1,111 @@
+#include "app/command_line.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/program_options.hpp>
+#include <sstream>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace scalelab {
+namespace {
+
+namespace po = boost::program_options;
+
+constexpr unsigned help_width = 110;
+
+std::string value_name(const OptionSpec& spec) {
+  switch (spec.type) {
+    case OptionType::integer:
+      return "N";
+    case OptionType::real:
+      return "X";
+    case OptionType::choice:
+      return join(spec.choices, "|");
+    case OptionType::path:
+      return "PATH";
+    case OptionType::paths:
+      return join(std::vector<std::string>(spec.arity, "FILE"), " ");
+    case OptionType::integers:
+      return join(std::vector<std::string>(spec.arity, "N"), ",");
+    default:
+      return "TEXT";
+  }
+}
+
+po::options_description to_boost(const std::vector<OptionSpec>& specs) {
+  po::options_description description(help_width, help_width / 2);
+  for (const OptionSpec& spec : specs) {
+    const std::string help = spec.default_value.empty()
+                                 ? spec.help
+                                 : fmt::format("{} (default {})", spec.help, spec.default_value);
+    if (spec.type == OptionType::flag) {
+      description.add_options()(spec.name.c_str(), help.c_str());
+      continue;
+    }
+    auto* value = po::value<std::vector<std::string>>()->value_name(value_name(spec));
+    description.add_options()(spec.name.c_str(), spec.is_list() ? value->multitoken() : value, help.c_str());
+  }
+  return description;
+}
+
+std::vector<po::option> tokenise(const std::vector<std::string>& arguments,
+                                 const std::vector<OptionSpec>& specs) {
+  // No abbreviations: a new option would break the scripts that use one. No short options: -1 is a number.
+  namespace style = po::command_line_style;
+  constexpr int long_only = style::allow_long | style::long_allow_adjacent | style::long_allow_next;
+  const po::options_description description = to_boost(specs);
+  try {
+    return po::command_line_parser(arguments).options(description).style(long_only).run().options;
+  } catch (const po::unknown_option& error) {
+    std::vector<std::string> names{"--help"};
+    for (const OptionSpec& spec : specs) names.push_back("--" + spec.name);
+    const std::string typed = error.get_option_name().substr(0, error.get_option_name().find('='));
+    throw InputError(
+        fmt::format("there is no option {}; did you mean {}?", typed, nearest_word(typed, names)));
+  } catch (const po::error& error) {
+    throw InputError(error.what());
+  }
+}
+
+}  // namespace
+
+CommandLine parse_command_line(const std::vector<std::string>& arguments,
+                               const std::vector<OptionSpec>& specs) {
+  CommandLine line;
+  std::map<std::string, std::vector<std::string>> words;
+  for (const po::option& option : tokenise(arguments, specs)) {
+    std::vector<std::string>& list = option.position_key >= 0 ? line.operands : words[option.string_key];
+    list.insert(list.end(), option.value.begin(), option.value.end());
+  }
+  for (const OptionSpec& spec : specs) {
+    const auto given = words.find(spec.name);
+    if (given == words.end()) continue;
+    try {
+      if (!given->second.empty() && given->second[0].starts_with("--")) throw InputError("needs a value");
+      line.options.set(spec.name,
+                       spec.type == OptionType::flag ? OptionValue(true) : parse_option(spec, given->second));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("--{} {}", spec.name, error.what()));
+    }
+  }
+  return line;
+}
+
+bool asks_for_help(const std::vector<std::string>& arguments) {
+  return std::ranges::any_of(arguments,
+                             [](const std::string& word) { return word == "--help" || word == "-h"; });
+}
+
+std::string describe_options(const std::vector<OptionSpec>& specs) {
+  std::ostringstream text;
+  text << to_boost(specs);
+  return text.str();
+}
+
+void print_help(std::string_view about, const std::vector<OptionSpec>& specs, std::string_view examples) {
+  fmt::print("{}\n\n{}{}Example:\n{}\n", about, describe_options(specs), specs.empty() ? "" : "\n", examples);
+}
+
+}  // namespace scalelab

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/options.hpp"
+
+namespace scalelab {
+
+struct CommandLine {
+  Options options;
+  /// The words that belong to no option.
+  std::vector<std::string> operands;
+};
+
+/// Throws an InputError that names the option, and for an unknown one the nearest.
+CommandLine parse_command_line(const std::vector<std::string>& arguments,
+                               const std::vector<OptionSpec>& specs);
+
+bool asks_for_help(const std::vector<std::string>& arguments);
+
+/// A line or more for each option.
+std::string describe_options(const std::vector<OptionSpec>& specs);
+
+/// Prints `about`, the options and the examples to standard output.
+void print_help(std::string_view about, const std::vector<OptionSpec>& specs, std::string_view examples);
+
+}  // namespace scalelab

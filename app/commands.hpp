@@ -1,0 +1,30 @@
+#pragma once
+
+#include <exception>
+#include <string>
+#include <vector>
+
+#include "core/registry.hpp"
+
+namespace scalelab {
+
+inline constexpr int exit_ok = 0;
+inline constexpr int exit_failed = 1;
+inline constexpr int exit_bad_input = 2;
+
+int exit_status_for(const std::exception& error);
+
+struct Invocation {
+  const Registry& registry;
+  /// The whole command line.
+  std::vector<std::string> words;
+  /// What follows the command's name.
+  std::vector<std::string> arguments;
+};
+
+int list_command(const Invocation& invocation);
+int report_command(const Invocation& invocation);
+int run_command(const Invocation& invocation);
+int sweep_command(const Invocation& invocation);
+
+}  // namespace scalelab

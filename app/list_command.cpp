@@ -1,0 +1,35 @@
+#include <fmt/format.h>
+
+#include "app/command_line.hpp"
+#include "app/commands.hpp"
+#include "core/error.hpp"
+#include "core/run_options.hpp"
+
+namespace scalelab {
+
+int list_command(const Invocation& invocation) {
+  if (asks_for_help(invocation.arguments)) {
+    print_help("Usage: scalelab list\n\nShows each workload with the options that are its own.", {},
+               "  scalelab list");
+    return exit_ok;
+  }
+  if (!parse_command_line(invocation.arguments, {}).operands.empty()) {
+    throw InputError("list takes no arguments; for one workload, see scalelab run WORKLOAD --help");
+  }
+  const std::vector<OptionSpec> common = run_options(WorkloadInfo{});
+  for (const auto& workload : invocation.registry.all()) {
+    const WorkloadInfo info = workload->info();
+    std::vector<OptionSpec> specs = run_options(info);
+    std::erase_if(specs, [&](const OptionSpec& spec) {
+      return std::ranges::any_of(common, [&](const OptionSpec& other) {
+        return other.name == spec.name && other.help == spec.help && spec.name != "precision" &&
+               spec.name != "steps";
+      });
+    });
+    fmt::print("{}: {}\n{}\n", info.name, info.summary, describe_options(specs));
+  }
+  fmt::print("The options that all have: scalelab run --help\n");
+  return exit_ok;
+}
+
+}  // namespace scalelab

@@ -1,0 +1,187 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "app/command_line.hpp"
+#include "app/commands.hpp"
+#include "app/provenance.hpp"
+#include "app/run_summary.hpp"
+#include "backends/rank_context.hpp"
+#include "core/error.hpp"
+#include "core/measure.hpp"
+#include "core/run_options.hpp"
+#include "core/statistics.hpp"
+#include "core/text.hpp"
+
+namespace scalelab {
+namespace {
+
+void print_run_help(const Invocation& invocation) {
+  WorkloadInfo info{.name = "WORKLOAD",
+                    .summary = fmt::format("one of {}. `scalelab list` shows their own options",
+                                           join(invocation.registry.names(), ", ")),
+                    .size_help = "of the generated problem",
+                    .input_help = "files to read in place of generating the problem",
+                    .output_help = "the answer"};
+  if (invocation.registry.contains(invocation.arguments[0]))
+    info = invocation.registry.find(invocation.arguments[0]).info();
+  print_help(
+      fmt::format(
+          "Usage: scalelab run {0} [options]\n\nTimes a workload and checks its answer, alone or under "
+          "mpirun or srun.\n{0}: {1}.",
+          info.name, info.summary),
+      run_options(info), "  mpirun -n 4 scalelab run matmul --size 4096 --json record.json");
+}
+
+PlacementRequest placement_request(const Options& options) {
+  PlacementRequest request{.device = device_of(options),
+                           .smt = options.flag("smt"),
+                           .use_nccl = transport_of(options) == "nccl",
+                           .share_gpu = options.flag("share-gpu")};
+  if (const auto threads = options.find<Index>("threads")) request.threads = narrow<int>(*threads);
+  return request;
+}
+
+void require_usable_destinations(const Options& options) {
+  for (const char* option : {"output", "json"}) {
+    const auto path = options.find<std::string>(option);
+    if (!path || path == "-") continue;
+    require_writable(*path);
+    for (const std::string& input : options.inputs()) {
+      std::error_code ignored;
+      if (std::filesystem::equivalent(input, *path, ignored)) {
+        throw InputError(fmt::format("--{} would overwrite the input {}", option, input));
+      }
+    }
+  }
+  if (options.find<std::string>("output") == "-")
+    throw InputError("--output needs a file: every rank writes to it");
+  if (options.has("output") && options.find<std::string>("output") == options.find<std::string>("json")) {
+    throw InputError("--output and --json name the same file");
+  }
+}
+
+std::vector<InputFile> identify_inputs(Group& world, const std::vector<std::string>& paths) {
+  std::vector<InputFile> inputs;
+  for (const std::string& path : paths) {
+    std::uint64_t share = 0;
+    world.agree([&] { share = digest_of_file(path, world.rank(), world.size()); });
+    const std::vector<std::uint64_t> shares = world.gather(share);
+    inputs.push_back(identify_input(path, std::accumulate(shares.begin(), shares.end(), std::uint64_t{0})));
+  }
+  return inputs;
+}
+
+void add_measurement(Record& record, const Problem& problem, const Measurement& measurement) {
+  const Check& check = measurement.findings.check;
+  record.seconds = measurement.seconds;
+  record.transfers = measurement.transfers;
+  record.results = measurement.findings.results;
+  record.details = measurement.findings.details;
+  record.warnings = measurement.warnings;
+  for (const RankActivity& activity : measurement.activity) record.per_rank.push_back({.activity = activity});
+  record.check = {.passed = check.passed(), .limit = check.limit, .method = check.method};
+  if (std::isfinite(check.error)) record.check->error = check.error;
+
+  if (check.passed()) {
+    const double steps_per_second = static_cast<double>(record.steps) / median(record.seconds);
+    const auto achieved = [&](const Rate& rate) { return Rate{rate.value * steps_per_second, rate.unit}; };
+    record.rate = achieved(problem.rate_at_one_second);
+    for (const Rate& rate : problem.other_rates_at_one_second) record.other_rates.push_back(achieved(rate));
+    return;
+  }
+  record.status = Status::failed;
+  record.reason = std::isfinite(check.error)
+                      ? fmt::format("the answer is wrong: its error is {:.2g}, and the limit {:.2g}",
+                                    check.error, check.limit)
+                      : "the answer is wrong, or has overflowed: its error is not a finite number";
+}
+
+void publish(const Record& record, const Options& options) {
+  const auto json = options.find<std::string>("json");
+  fmt::print("{}", json == "-" ? to_json(record) : summarise_run(record));
+  std::fflush(stdout);
+  for (const Warning& warning : record.warnings)
+    fmt::print(stderr, "scalelab: warning: {}: {}\n", warning.code, warning.message);
+  if (record.status != Status::ok) fmt::print(stderr, "scalelab: error: {}\n", record.reason);
+  if (json && json != "-") write_file_atomically(*json, to_json(record));
+}
+
+/// One launch. It owns whatever can block when destroyed, so that a rank's own error reaches MPI_Abort first.
+class Run {
+ public:
+  explicit Run(const MpiSession& session) : session_(session), everyone_(session.world_group()) {}
+
+  int perform(const Invocation& invocation) {
+    everyone_->agree([&] { read_request(invocation); });
+    const Options& options = problem_.options;
+    Record record = blank_record(*workload_, problem_);
+    record.provenance = gather_provenance(invocation.words);
+
+    RankContext& context = context_.emplace(session_, placement_request(options));
+    Communicator& world = context.world();
+    const MemoryNeed need = workload_->memory_per_rank(problem_, context.layout());
+    context.require_memory(need);
+    const DeviceKind device = device_of(options);
+    record.memory_estimate = {.host_bytes = need.host_bytes(device)};
+    if (device == DeviceKind::gpu) record.memory_estimate->gpu_bytes = need.gpu_bytes(device);
+
+    instance_ = workload_->instantiate(problem_, world);
+    record.inputs = identify_inputs(world, options.inputs());
+    add_measurement(record, problem_, measure(*instance_, world, sampling_plan(options)));
+    context.describe(record);
+    world.agree([&] {
+      if (world.is_root()) publish(record, options);
+    });
+    // A wrong answer must not replace a file.
+    if (record.status != Status::ok) return exit_failed;
+    if (options.has("output")) instance_->write_output(options.text("output"));
+    return exit_ok;
+  }
+
+ private:
+  void read_request(const Invocation& invocation) {
+    const std::vector<std::string>& arguments = invocation.arguments;
+    if (arguments.empty() || arguments[0].starts_with('-')) {
+      throw InputError(
+          fmt::format("name a workload right after run: {}", join(invocation.registry.names(), ", ")));
+    }
+    workload_ = &invocation.registry.find(arguments[0]);
+    const CommandLine line = parse_command_line(arguments, run_options(workload_->info()));
+    if (line.operands.size() > 1)
+      throw InputError(fmt::format("'{}' belongs to no option", line.operands[1]));
+    if (everyone_->is_root()) require_usable_destinations(line.options);
+    problem_ = describe_problem(*workload_, line.options);
+  }
+
+  const MpiSession& session_;
+  std::unique_ptr<Group> everyone_;
+  const Workload* workload_ = nullptr;
+  Problem problem_;
+  std::optional<RankContext> context_;
+  std::unique_ptr<Instance> instance_;
+};
+
+}  // namespace
+
+int run_command(const Invocation& invocation) {
+  if (asks_for_help(invocation.arguments)) {
+    print_run_help(invocation);
+    return exit_ok;
+  }
+  const MpiSession session;
+  Run run(session);
+  try {
+    return run.perform(invocation);
+  } catch (const AgreedError& error) {
+    if (session.rank() == 0) fmt::print(stderr, "scalelab: error: {}\n", error.what());
+    return exit_status_for(error);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "scalelab: error: {}{}\n",
+               session.size() > 1 ? fmt::format("rank {}: ", session.rank()) : "", error.what());
+    session.abort(exit_status_for(error));
+  }
+}
+
+}  // namespace scalelab

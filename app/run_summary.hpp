@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/record.hpp"
+
+namespace scalelab {
+
+/// What `run` prints of its record.
+std::string summarise_run(const Record& record);
+
+}  // namespace scalelab

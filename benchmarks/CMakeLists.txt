@@ -1,0 +1,15 @@
+add_library(benchmark_support STATIC side_by_side.cpp)
+target_link_libraries(benchmark_support PUBLIC scalelab_app scalelab_workloads)
+
+# scalelab_benchmark(NAME SOURCES ... [GPU_SOURCES ...] [NO_GPU_SOURCES ...])
+function(scalelab_benchmark name)
+  cmake_parse_arguments(arg "" "" "SOURCES;GPU_SOURCES;NO_GPU_SOURCES" ${ARGN})
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE benchmark_support OpenMP::OpenMP_CXX)
+  scalelab_gpu_sources(${name} WITH ${arg_GPU_SOURCES} WITHOUT ${arg_NO_GPU_SOURCES})
+endfunction()
+
+scalelab_benchmark(matmul_benchmark SOURCES matmul_benchmark.cpp GPU_SOURCES bare_cublas.cpp
+                   NO_GPU_SOURCES bare_cublas_no_gpu.cpp)
+target_link_libraries(matmul_benchmark PRIVATE BLAS::BLAS $<$<BOOL:${SCALELAB_HAS_CUDA}>:CUDA::cublas>)
+target_include_directories(matmul_benchmark SYSTEM PRIVATE "${CBLAS_INCLUDE_DIR}")

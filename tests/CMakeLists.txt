@@ -1,0 +1,50 @@
+find_package(GTest 1.12 CONFIG REQUIRED)
+
+# Tests stay on loopback, and skip the probing for fast networks that would double each launch.
+set(mpi_test_environment
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1
+    OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo)
+
+add_library(test_support STATIC support/test_files.cpp)
+target_link_libraries(test_support PUBLIC scalelab_core scalelab_formats GTest::gmock)
+
+add_library(mpi_test_support STATIC support/mpi_main.cpp support/solve.cpp support/strict_transport.cpp
+            support/test_device.cpp)
+target_link_libraries(mpi_test_support PUBLIC test_support scalelab_app scalelab_workloads PRIVATE MPI::MPI_CXX)
+
+function(add_test_program name)
+  add_executable(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+endfunction()
+
+# scalelab_test(NAME SOURCES ... USES layer...): needs no MPI.
+function(scalelab_test name)
+  cmake_parse_arguments(arg "" "" "SOURCES;USES" ${ARGN})
+  list(TRANSFORM arg_USES PREPEND scalelab_)
+  add_test_program(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE test_support ${arg_USES} GTest::gmock_main)
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+endfunction()
+
+# scalelab_mpi_test(NAME SOURCES ... CPU_RANKS n... [GPU_RANKS n...]): the same tests on each device and
+# rank count. On the CPU they use the strict transport; on the GPU, NCCL.
+function(scalelab_mpi_test name)
+  cmake_parse_arguments(arg "" "" "SOURCES;CPU_RANKS;GPU_RANKS" ${ARGN})
+  add_test_program(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE mpi_test_support)
+  foreach(device cpu gpu)
+    string(TOUPPER ${device} upper)
+    foreach(ranks IN LISTS arg_${upper}_RANKS)
+      add_test(NAME ${name}.${device}.${ranks}
+               COMMAND "${MPIEXEC_EXECUTABLE}" --oversubscribe --bind-to none -n ${ranks}
+                       $<TARGET_FILE:${name}> --gtest_brief=1)
+      set_tests_properties(${name}.${device}.${ranks} PROPERTIES
+        ENVIRONMENT "${mpi_test_environment};OMP_WAIT_POLICY=passive;SCALELAB_TEST_DEVICE=${device}"
+        LABELS ${device} PROCESSORS ${ranks} TIMEOUT 600 SKIP_REGULAR_EXPRESSION "Skipped, for want of a GPU")
+    endforeach()
+  endforeach()
+endfunction()
+
+foreach(folder workloads)
+  add_subdirectory(${folder})
+endforeach()
