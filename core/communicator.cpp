@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 
 namespace scalelab {
 
@@ -19,7 +20,7 @@ struct Communicator::Shared {
   }
 };
 
-Communicator::Communicator(Device& device, std::unique_ptr<Group> group, std::unique_ptr<Transport> transport)
+Communicator::Communicator(Device& device, std::unique_ptr<Group> group, std::shared_ptr<Transport> transport)
     : shared_(std::make_shared<Shared>(Shared{device, device.make_stopwatch(), {}, {}})),
       group_(std::move(group)),
       transport_(std::move(transport)) {}
@@ -102,11 +103,21 @@ void Communicator::progress() {
   });
 }
 
+std::shared_ptr<Transport> Communicator::split_transport(int colour) {
+  const std::vector<int> colours = group_->gather(colour);
+  const Index parts = std::ssize(std::set(colours.begin(), colours.end()));
+  // Either the ranks stay as they are, or each is alone and never calls its transport.
+  if (parts == 1 || parts == size()) return transport_;
+  std::shared_ptr<Transport>& known = split_transports_[colours];
+  if (!known) known = transport_->split(colour);
+  return known;
+}
+
 std::unique_ptr<Communicator> Communicator::split(int colour) {
   std::unique_ptr<Communicator> part;
   on_host([&] {
     auto group = group_->subgroup(colour);
-    part = std::make_unique<Communicator>(device(), std::move(group), transport_->split(colour));
+    part = std::make_unique<Communicator>(device(), std::move(group), split_transport(colour));
   });
   part->shared_ = shared_;
   return part;

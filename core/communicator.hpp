@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "core/device.hpp"
@@ -33,7 +34,7 @@ class [[nodiscard]] Pending {
 /// every operation finished, and wait for the device.
 class Communicator final : public Group {
  public:
-  Communicator(Device& device, std::unique_ptr<Group> group, std::unique_ptr<Transport> transport);
+  Communicator(Device& device, std::unique_ptr<Group> group, std::shared_ptr<Transport> transport);
 
   Device& device() const;
 
@@ -93,6 +94,7 @@ class Communicator final : public Group {
     return reinterpret_cast<std::byte*>(view.address());
   }
 
+  std::shared_ptr<Transport> split_transport(int colour);
   Pending start_transfers(Transfers transfers);
   Pending start_byte_broadcast(std::byte* address, Index bytes, int root);
   Pending start_real_reduction(std::byte* address, Index count, RealType type, Reduction how);
@@ -103,7 +105,9 @@ class Communicator final : public Group {
 
   std::shared_ptr<Shared> shared_;
   std::unique_ptr<Group> group_;
-  std::unique_ptr<Transport> transport_;
+  std::shared_ptr<Transport> transport_;
+  /// By the colours of all ranks. NCCL takes long to make a communicator, and gives each its own buffers.
+  std::map<std::vector<int>, std::shared_ptr<Transport>> split_transports_;
 };
 
 }  // namespace scalelab
