@@ -3,3 +3,4 @@ scalelab_layer(kernels USES core
 target_include_directories(scalelab_kernels SYSTEM PRIVATE "${CBLAS_INCLUDE_DIR}")
 
 add_subdirectory(gemm)
+add_subdirectory(search)

@@ -4,3 +4,4 @@ scalelab_layer(workloads
   LIBRARIES OpenMP::OpenMP_CXX)
 
 add_subdirectory(matmul)
+add_subdirectory(search)

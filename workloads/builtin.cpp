@@ -1,12 +1,14 @@
 #include "workloads/builtin.hpp"
 
 #include "workloads/matmul/matmul.hpp"
+#include "workloads/search/search.hpp"
 
 namespace scalelab {
 
 Registry builtin_workloads() {
   Registry registry;
   registry.add(make_matmul());
+  registry.add(make_search());
   return registry;
 }
 

@@ -1,1 +1,5 @@
 scalelab_mpi_test(matmul_test SOURCES matmul_test.cpp CPU_RANKS 1 2 3 4 6 GPU_RANKS 1 2 3 4)
+scalelab_mpi_test(search_test SOURCES search_test.cpp CPU_RANKS 1 2 3 4 6 GPU_RANKS 1 2 3 4)
+scalelab_mpi_test(search_kernel_test SOURCES search_kernel_test.cpp CPU_RANKS 1 GPU_RANKS 1)
+target_link_libraries(search_kernel_test PRIVATE PkgConfig::highway)
+scalelab_test(merge_plan_test SOURCES ../decomposition/merge_plan_test.cpp USES decomposition)
