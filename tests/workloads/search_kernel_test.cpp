@@ -149,6 +149,23 @@ TYPED_TEST(SearchKernel, OverflowingCandidatesAreScannedAgain) {
   expect_exact(vectors.with([](double, Index) { return 0; }), 100);
 }
 
+TYPED_TEST(SearchKernel, IsExactWhenEachVectorScannedIsNearerThanTheLast) {
+  constexpr Index rows = 9000;
+  auto vectors = random_vectors<TypeParam>(rows, 2, 5);
+  for (Index position = 0; position < rows; ++position) {
+    vectors.base[ScanOrder(rows).row_at(position) * 2] = static_cast<TypeParam>(rows - position);
+  }
+  const SearchCounts counts = expect_exact(vectors, 10);
+  EXPECT_GT(counts.exact_distances, 4 * rows);
+  EXPECT_EQ(counts.rescans > 0, on_gpu());
+}
+
+TEST(SearchScanOrder, DoesNotOverflowInAHugeShard) {
+  const Index rows = (Index{1} << 40) + 1;
+  const ScanOrder order(rows);
+  EXPECT_EQ(order.row_at(rows - 1), rows - order.row_at(1));
+}
+
 TEST(SearchKernelAtScale, TakesManyBatchesAndLongRounds) {
   expect_exact(random_vectors<float>(150, 3, 17000), 3);
   expect_exact(random_vectors<float>(700000, 4, 3), 10);
