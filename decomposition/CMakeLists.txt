@@ -1,1 +1,2 @@
 scalelab_layer(decomposition SOURCES merge_plan.cpp process_grid.cpp summa_plan.cpp USES core)
+target_sources(scalelab_decomposition PRIVATE ring_plan.cpp)
