@@ -1,0 +1,161 @@
+#include "formats/bodies_text.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "core/text.hpp"
+
+namespace scalelab {
+namespace {
+
+/// What people call each quantity of a BodyRow, in lower case and without punctuation.
+constexpr std::array<std::string_view, 7> quantity_names{"mass m masses",
+                                                         "x rx posx xpos positionx",
+                                                         "y ry posy ypos positiony",
+                                                         "z rz posz zpos positionz",
+                                                         "vx velx xvel velocityx",
+                                                         "vy vely yvel velocityy",
+                                                         "vz velz zvel velocityz"};
+
+std::optional<std::size_t> quantity_named(std::string_view field) {
+  std::string name = lower_case(field);
+  std::erase_if(name, [](unsigned char c) { return std::isalnum(c) == 0; });
+  for (std::size_t quantity = 0; quantity < quantity_names.size(); ++quantity) {
+    const auto names = split(quantity_names[quantity], " ");
+    if (std::ranges::find(names, name) != names.end()) return quantity;
+  }
+  return std::nullopt;
+}
+
+/// A space stands for any run of blanks. Commas separate unless blanks alone give a body's worth of fields.
+char body_field_separator(std::string_view line) {
+  if (line.find(';') != std::string_view::npos) return ';';
+  if (line.find(',') == std::string_view::npos) return ' ';
+  const auto words = split(line, " \t");
+  const auto is_open = [](std::string_view word) { return word.starts_with(',') || word.ends_with(','); };
+  return words.size() >= quantity_names.size() && std::ranges::none_of(words, is_open) ? ' ' : ',';
+}
+
+/// Without quotes and trailing empty fields, and with points for decimal commas.
+std::vector<std::string> body_fields(std::string_view line) {
+  const char separator = body_field_separator(line);
+  std::vector<std::string> fields(1);
+  bool quoted = false;
+  for (const char c : line) {
+    const bool is_blank = c == ' ' || c == '\t';
+    if (c == '"') {
+      quoted = !quoted;
+    } else if (!quoted && (separator == ' ' ? is_blank : c == separator)) {
+      if (separator != ' ' || !fields.back().empty()) fields.emplace_back();
+    } else {
+      fields.back() += c == ',' ? '.' : c;
+    }
+  }
+  for (std::string& field : fields) field = std::string(trim(field));
+  while (!fields.empty() && fields.back().empty()) fields.pop_back();
+  return fields;
+}
+
+std::string_view before_comment(std::string_view line) {
+  const std::string_view text = trim(line);
+  if (text.starts_with('%') || text.starts_with('!')) return {};
+  return text.substr(0, std::min(text.find('#'), text.find("//")));
+}
+
+/// A first body with a typing error must be refused, and not taken for a title.
+bool looks_like_a_body(const std::vector<std::string>& fields) {
+  const auto numbers = std::ranges::count_if(fields, [](const std::string& field) {
+    const bool is_fortran = field.find_first_of("0123456789") <= 2 &&
+                            field.find_first_not_of("0123456789+-.dD") == std::string::npos;
+    return is_fortran || parse_real(field).has_value();
+  });
+  return numbers >= 4 || numbers == std::ssize(fields);
+}
+
+/// "mass [kg]" as "mass ".
+std::string without_units(std::string_view line) {
+  std::string text;
+  bool in_unit = false;
+  for (const char c : line) {
+    in_unit = in_unit || c == '(' || c == '[';
+    if (!in_unit) text += c;
+    in_unit = in_unit && c != ')' && c != ']';
+  }
+  return text;
+}
+
+}  // namespace
+
+std::optional<int> mass_column_among(Index columns) {
+  if (columns == 7 || columns == 10) return 0;
+  return columns == 8 ? std::optional(1) : std::nullopt;
+}
+
+bool BodiesText::advance() {
+  while (const auto line = lines_.next()) {
+    fields_ = body_fields(before_comment(*line));
+    if (columns_ == 0 && (fields_.empty() || !looks_like_a_body(fields_))) {
+      note_header(*line);
+      continue;
+    }
+    if (fields_.empty()) continue;
+    if (columns_ == 0) choose_columns();
+    if (std::ssize(fields_) != columns_) {
+      lines_.refuse(fmt::format("it has {}, and the first body has {}",
+                                counted(std::ssize(fields_), "column"), columns_));
+    }
+    return true;
+  }
+  return false;
+}
+
+BodyRow BodiesText::body() const {
+  BodyRow row;
+  for (std::size_t quantity = 0; quantity < row.size(); ++quantity) {
+    const std::string& field = fields_[places_[quantity]];
+    if (field.empty()) lines_.refuse(fmt::format("column {} is empty", places_[quantity] + 1));
+    row[quantity] = lines_.number(field);
+  }
+  if (row[0] < 0) lines_.refuse(fmt::format("the mass, in column {}, is negative", places_[0] + 1));
+  return row;
+}
+
+void BodiesText::note_header(std::string_view line) {
+  const std::size_t start = line.find_first_not_of("#%!/ \t");
+  if (start == std::string_view::npos) return;
+  Fields names = body_fields(without_units(line.substr(start)));
+  if (!names.empty() && names.front().ends_with(':'))
+    names.erase(names.begin());  // As in "# columns: m x y".
+  const auto is_known = [](const std::string& name) { return quantity_named(name).has_value(); };
+  if (std::ranges::count_if(names, is_known) >= 3) header_ = std::move(names);
+}
+
+void BodiesText::choose_columns() {
+  columns_ = std::ssize(fields_);
+  // R and pandas leave the column of row names without a name.
+  if (std::ssize(header_) + 1 == columns_) header_.emplace(header_.begin());
+  if (std::ssize(header_) != columns_) header_.clear();
+  Places named;
+  named.fill(-1);
+  for (Index column = 0; column < std::ssize(header_); ++column) {
+    if (const auto quantity = quantity_named(header_[column])) named[*quantity] = column;
+  }
+  if (std::ranges::count(named, -1) == 0) {
+    places_ = named;
+    return;
+  }
+
+  const auto mass_column = mass_column_among(columns_);
+  if (!mass_column)
+    lines_.refuse(fmt::format("it has {}; {}", counted(columns_, "column"), body_columns_help));
+  std::iota(places_.begin(), places_.end(), *mass_column);
+  if (!std::ranges::equal(named, places_,
+                          [](Index name, Index place) { return name < 0 || name == place; })) {
+    lines_.refuse(
+        "the header has the columns in an order of its own, so it must name all of mass, x, y, z, vx, vy and "
+        "vz");
+  }
+}
+
+}  // namespace scalelab
