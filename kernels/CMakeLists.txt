@@ -4,3 +4,4 @@ target_include_directories(scalelab_kernels SYSTEM PRIVATE "${CBLAS_INCLUDE_DIR}
 
 add_subdirectory(gemm)
 add_subdirectory(search)
+add_subdirectory(nbody)
