@@ -13,3 +13,9 @@ scalelab_benchmark(matmul_benchmark SOURCES matmul_benchmark.cpp GPU_SOURCES bar
                    NO_GPU_SOURCES bare_cublas_no_gpu.cpp)
 target_link_libraries(matmul_benchmark PRIVATE BLAS::BLAS $<$<BOOL:${SCALELAB_HAS_CUDA}>:CUDA::cublas>)
 target_include_directories(matmul_benchmark SYSTEM PRIVATE "${CBLAS_INCLUDE_DIR}")
+
+scalelab_benchmark(nbody_benchmark SOURCES nbody_benchmark.cpp one_sided_cpu.cpp GPU_SOURCES one_sided_gpu.cu
+                   NO_GPU_SOURCES one_sided_no_gpu.cpp)
+# Without this, the compiler leaves a loop with a square root in it scalar.
+set_source_files_properties(one_sided_cpu.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(nbody_benchmark PRIVATE PkgConfig::highway)

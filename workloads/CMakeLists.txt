@@ -5,3 +5,4 @@ scalelab_layer(workloads
 
 add_subdirectory(matmul)
 add_subdirectory(search)
+add_subdirectory(nbody)

@@ -1,6 +1,7 @@
 #include "workloads/builtin.hpp"
 
 #include "workloads/matmul/matmul.hpp"
+#include "workloads/nbody/nbody.hpp"
 #include "workloads/search/search.hpp"
 
 namespace scalelab {
@@ -8,6 +9,7 @@ namespace scalelab {
 Registry builtin_workloads() {
   Registry registry;
   registry.add(make_matmul());
+  registry.add(make_nbody());
   registry.add(make_search());
   return registry;
 }

@@ -3,3 +3,8 @@ scalelab_mpi_test(search_test SOURCES search_test.cpp CPU_RANKS 1 2 3 4 6 GPU_RA
 scalelab_mpi_test(search_kernel_test SOURCES search_kernel_test.cpp CPU_RANKS 1 GPU_RANKS 1)
 target_link_libraries(search_kernel_test PRIVATE PkgConfig::highway)
 scalelab_test(merge_plan_test SOURCES ../decomposition/merge_plan_test.cpp USES decomposition)
+scalelab_mpi_test(nbody_test SOURCES nbody_test.cpp CPU_RANKS 1 2 3 4 6 GPU_RANKS 1 2 3 4)
+scalelab_mpi_test(gravity_test SOURCES ../kernels/gravity_test.cpp CPU_RANKS 1 GPU_RANKS 1)
+target_link_libraries(gravity_test PRIVATE PkgConfig::highway OpenMP::OpenMP_CXX)
+scalelab_test(ring_plan_test SOURCES ../decomposition/ring_plan_test.cpp USES decomposition)
+scalelab_test(bodies_file_test SOURCES ../formats/bodies_file_test.cpp USES formats)

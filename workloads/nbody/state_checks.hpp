@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/workload.hpp"
+#include "kernels/nbody/gravity.hpp"
+#include "workloads/nbody/state.hpp"
+
+// Energies of a state, and the checks of docs/workloads/nbody.md. All are collective and in float64.
+// `potentials` holds each pair of the whole system once, at either of its bodies.
+
+namespace scalelab::nbody {
+
+struct Energies {
+  double kinetic = 0;
+  double potential = 0;
+};
+
+template <class Real>
+Energies energies_of(Group& world, HostState<Real> state, std::span<const Potentials> potentials);
+
+/// Sampled accelerations of every rank against direct sums.
+template <class Real>
+Check check_sampled_forces(Group& world, const Setup& setup, HostState<Real> state);
+
+/// The total force, to which every body adds, and the virial, to which every pair does.
+template <class Real>
+Check check_force_totals(Group& world, const Setup& setup, HostState<Real> state,
+                         std::span<const Potentials> potentials);
+
+/// That one leapfrog step leads every body from `before` to `after`.
+template <class Real>
+Check check_leapfrog(Group& world, double dt, HostState<Real> before, HostState<Real> after);
+
+}  // namespace scalelab::nbody
