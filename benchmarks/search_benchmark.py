@@ -50,7 +50,14 @@ def faiss_searches(base: Array, queries: Array, args: argparse.Namespace) -> dic
     faiss.omp_set_num_threads(args.threads)
     index = faiss.IndexFlatL2(args.dim)
     index.add(base)
-    return {"FAISS IndexFlatL2": lambda: index.search(queries, args.k)[1]}
+
+    def search() -> Array:
+        return index.search(queries, args.k)[1]
+
+    # By default FAISS leaves the BLAS unused for up to a thousand queries, and is then far slower.
+    if args.queries >= 20:
+        faiss.cvar.distance_compute_blas_threshold = 0
+    return {"FAISS IndexFlatL2": search}
 
 
 def seconds_of(search: Search) -> float:

@@ -16,7 +16,7 @@ struct GpuLayout {
   Index padded_rows;
   /// The queries that are searched together.
   Index batch;
-  /// The candidates of one query in one round. A round is expected to bring 3 k.
+  /// The candidates of one query in one round. A round is expected to bring 3 k at most.
   Index capacity;
 
   explicit constexpr GpuLayout(const ShardShape& shape)

@@ -19,21 +19,50 @@ Index block_queries(const ShardShape& shape) {
   return std::min(groups * group_queries, round_up(std::max<Index>(shape.queries, 1), group_queries));
 }
 
+/// Holds a query's best k so far among others, in no order, and is thinned out when full. A heap would
+/// miss the cache at every level.
+struct Pool {
+  Neighbour* entries;
+  Index size;
+  /// The k-th best when the pool was last thinned out.
+  Neighbour limit;
+
+  static Index capacity(Index k) { return k + 1 + k / 2; }
+
+  /// Returns whether the limit fell.
+  bool offer(Neighbour found, Index k) {
+    if (!(found < limit)) return false;
+    entries[size++] = found;
+    if (size < capacity(k)) return false;
+    std::nth_element(entries, entries + k - 1, entries + size);
+    size = k;
+    limit = entries[k - 1];
+    return true;
+  }
+
+  /// Makes the first k entries a list.
+  void finish(Index k) const {
+    std::sort(entries, entries + size);
+    if (size < k) std::fill(entries + size, entries + k, no_neighbour());
+  }
+};
+
 /// One thread's memory for one block.
 struct BlockScratch {
   Buffer<float> queries;
   Buffer<double> squares;
   Buffer<float> thresholds;
   Buffer<Hit> hits;
-  /// For each query, the best k so far with the worst on top.
-  Buffer<Neighbour> heaps;
+  Buffer<Pool> pools;
+  Buffer<Neighbour> pool_entries;
 
   BlockScratch(Device& device, const ShardShape& shape, Index block)
       : queries(device, block * shape.dim),
         squares(device, block),
         thresholds(device, block),
         hits(device, block * panel_vectors),
-        heaps(device, block * shape.k) {}
+        pools(device, block),
+        pool_entries(device, block * Pool::capacity(shape.k)) {}
 };
 
 /// Counts what each list gives, then merges from the back, which needs no third list.
@@ -95,7 +124,7 @@ class CpuNearest final : public Nearest<Real> {
         BlockScratch& scratch = scratch_[omp_get_thread_num()];
         exact += scan(queries.address() + first * shape_.dim, size,
                       {panels_ * slice / slices, panels_ * (slice + 1) / slices}, scratch);
-        deliver(scratch.heaps.view().address(), size, lists.address() + first * shape_.k, slices > 1);
+        deliver(scratch.pools.view().address(), size, lists.address() + first * shape_.k, slices > 1);
       }
     }
     counts_.exact_distances += exact;
@@ -129,7 +158,7 @@ class CpuNearest final : public Nearest<Real> {
     return square;
   }
 
-  /// Fills the heaps of a block from some panels. Returns the number of exact distances. The hits of a panel
+  /// Fills the pools of a block from some panels. Returns the number of exact distances. The hits of a panel
   /// are settled before the next panel, so they cannot overflow.
   Index scan(const Real* queries, Index count, Range panels, BlockScratch& scratch) {
     const Index dim = shape_.dim;
@@ -138,9 +167,11 @@ class CpuNearest final : public Nearest<Real> {
     double* const squares = scratch.squares.view().address();
     float* const thresholds = scratch.thresholds.view().address();
     Hit* const hits = scratch.hits.view().address();
-    Neighbour* const heaps = scratch.heaps.view().address();
+    Pool* const pools = scratch.pools.view().address();
     const Index groups = ceil_div(count, group_queries);
-    std::fill_n(heaps, count * k, no_neighbour());
+    for (Index q = 0; q < count; ++q) {
+      pools[q] = {scratch.pool_entries.view().address() + q * Pool::capacity(k), 0, no_neighbour()};
+    }
     for (Index q = 0; q < groups * group_queries; ++q) {
       squares[q] = pack(q < count ? queries + q * dim : nullptr, q, group_queries, packed_queries);
       thresholds[q] =
@@ -163,26 +194,25 @@ class CpuNearest final : public Nearest<Real> {
         const Index row = order_.row_at(panel * panel_vectors + hit.vector);
         const Neighbour found{squared_distance(base_ + row * dim, queries + hit.query * dim, dim),
                               shape_.ids.begin + row};
-        Neighbour* const heap = heaps + hit.query * k;
-        if (!(found < heap[0])) continue;
-        std::pop_heap(heap, heap + k);
-        heap[k - 1] = found;
-        std::push_heap(heap, heap + k);
-        thresholds[hit.query] = bound_.threshold(squares[hit.query], heap[0].distance);
+        Pool& pool = pools[hit.query];
+        if (pool.offer(found, k))
+          thresholds[hit.query] = bound_.threshold(squares[hit.query], pool.limit.distance);
       }
     }
     return exact;
   }
 
-  void deliver(Neighbour* heaps, Index count, Neighbour* lists, bool is_shared) const {
+  void deliver(const Pool* pools, Index count, Neighbour* lists, bool is_shared) const {
     const Index k = shape_.k;
-    for (Index q = 0; q < count; ++q) std::sort(heaps + q * k, heaps + (q + 1) * k);
-    if (!is_shared) {
-      std::copy_n(heaps, count * k, lists);
-      return;
-    }
+    for (Index q = 0; q < count; ++q) {
+      pools[q].finish(k);
+      if (is_shared) {
 #pragma omp critical(search_lists)
-    for (Index q = 0; q < count; ++q) merge_list(lists + q * k, heaps + q * k, k);
+        merge_list(lists + q * k, pools[q].entries, k);
+      } else {
+        std::copy_n(pools[q].entries, k, lists + q * k);
+      }
+    }
   }
 
   ShardShape shape_;
@@ -202,7 +232,8 @@ class CpuNearest final : public Nearest<Real> {
 }  // namespace
 
 double cpu_nearest_bytes(const ShardShape& shape, int threads) {
-  const Index per_query = 4 * shape.dim + 12 + panel_vectors * bytes_of<Hit> + shape.k * bytes_of<Neighbour>;
+  const Index per_query = 4 * shape.dim + 12 + panel_vectors * bytes_of<Hit> + bytes_of<Pool> +
+                          Pool::capacity(shape.k) * bytes_of<Neighbour>;
   return 4 * static_cast<double>(round_up(shape.ids.size(), panel_vectors)) *
              static_cast<double>(shape.dim + 1) +
          static_cast<double>(threads * block_queries(shape)) * static_cast<double>(per_query);

@@ -6,8 +6,8 @@ namespace scalelab::search {
 namespace {
 
 /// Each round ends this many times further into the shard than the one before, and so brings each query
-/// about (growth - 1) k candidates.
-constexpr Index round_growth = 4;
+/// about (growth - 1) k candidates. For a small k, a further round costs more than the candidates it saves.
+constexpr Index round_growth(Index k) { return k < 64 ? 4 : 2; }
 /// Bounds what an overflow costs.
 constexpr Index longest_round = Index{1} << 18;
 constexpr Index most_tiles_per_warp = 16;
@@ -93,7 +93,7 @@ class GpuNearest final : public Nearest<Real> {
     refine(queries, count, positions, lists);
     while (positions.end < rows) {
       positions = {positions.end,
-                   std::min({rows, positions.end * round_growth, positions.end + longest_round})};
+                   std::min({rows, positions.end * round_growth(shape_.k), positions.end + longest_round})};
       filter(count, positions);
       refine(queries, count, positions, lists);
     }
