@@ -82,7 +82,15 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--scalelab", default=Path(__file__).parent.parent / "build" / "scalelab")
     parser.add_argument("--device", choices=["cpu", "gpu"], default="cpu")
     parser.add_argument("--peer", choices=["torch", "faiss"], default="torch")
-    defaults = {"size": 1_000_000, "dim": 128, "queries": 10_000, "k": 10, "threads": 1, "turns": 2, "samples": 3}
+    defaults = {
+        "size": 1_000_000,
+        "dim": 128,
+        "queries": 10_000,
+        "k": 10,
+        "threads": 1,
+        "turns": 2,
+        "samples": 3,
+    }
     for name, default in defaults.items():
         parser.add_argument(f"--{name}", type=int, default=default, help=f"default {default}")
     args = parser.parse_args()

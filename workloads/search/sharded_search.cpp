@@ -82,7 +82,7 @@ class ShardedSearch final : public Instance {
       load_vectors(setup_, query_source, {0, setup_.queries}, queries);
       input_was_rounded_ = was_rounded(setup_, base_source, shard_.ids, base_.host()) ||
                            was_rounded(setup_, query_source, {0, setup_.queries}, queries);
-      std::ranges::rotate(queries, queries.begin() + plan_.own.begin * setup_.dim);
+      std::rotate(queries.begin(), queries.begin() + plan_.own.begin * setup_.dim, queries.end());
     });
     if (!setup_.inputs.empty()) require_usable_magnitudes();
   }
