@@ -18,7 +18,7 @@ include(cmake/dependencies.cmake)
 include(cmake/cuda.cmake)
 include(cmake/targets.cmake)
 
-foreach(layer core decomposition formats backends kernels workloads app)
+foreach(layer core decomposition formats backends kernels workloads study analysis report app)
   add_subdirectory(${layer})
 endforeach()
 

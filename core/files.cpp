@@ -154,6 +154,23 @@ void make_directories(const Path& path) {
   if (error) throw InputError(fmt::format("cannot make the folder {}: {}", path.string(), error.message()));
 }
 
+Path unused_name(const Path& path) {
+  Path candidate = path;
+  for (int number = 1; std::filesystem::exists(candidate); ++number) {
+    candidate = Path(path).replace_extension(std::to_string(number) + path.extension().string());
+  }
+  return candidate;
+}
+
+void write_keeping_earlier(const Path& path, std::string_view content) {
+  if (std::filesystem::exists(path)) {
+    const std::string earlier = read_file(path);
+    if (earlier == content) return;
+    write_file_atomically(unused_name(path), earlier);
+  }
+  write_file_atomically(path, content);
+}
+
 std::uint64_t digest_of(std::string_view bytes) {
   std::uint64_t digest = mix_bits(bytes.size() + 1);
   for (std::size_t at = 0; at < bytes.size(); at += sizeof digest) {

@@ -50,6 +50,10 @@ void write_file_atomically(const Path& path, std::string_view content);
 /// Fails now, and not after an hour of measuring, if `path` could not be replaced.
 void require_writable(const Path& path);
 void make_directories(const Path& path);
+/// `path`, or the first of name.1.ext, name.2.ext and so on that is free.
+Path unused_name(const Path& path);
+/// For files that users may have edited: different earlier content is kept under an unused name.
+void write_keeping_earlier(const Path& path, std::string_view content);
 
 /// Tells contents apart; no defence against forgery.
 std::uint64_t digest_of(std::string_view bytes);

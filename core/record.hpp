@@ -105,6 +105,8 @@ struct CaseInfo {
   int order = 0;
   std::string scaling;
   int launch = 1;
+  /// Set when the series counts in nodes.
+  std::optional<int> nodes;
   /// The values of the swept keys.
   Options swept;
   /// The `problem` key.

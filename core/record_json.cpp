@@ -2,17 +2,15 @@
 
 #include <array>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
+#include "core/json.hpp"
 #include "core/record.hpp"
 
 // Each struct lists its keys once, in a `visit_keys` that both the writer and the reader walk.
 
 namespace scalelab {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr std::array<const char*, 4> status_names{"ok", "failed", "timeout", "skipped"};
 
@@ -89,6 +87,7 @@ void visit_keys(auto& key, CaseInfo& info) {
   key("order", info.order);
   key.required("scaling", info.scaling);
   key("launch", info.launch);
+  key("nodes", info.nodes);
   key("swept", info.swept);
   key("problem", info.problem);
   key("command", info.command);
@@ -152,13 +151,7 @@ struct KeyWriter {
     return array;
   }
   static Json encode(Status& status) { return to_string(status); }
-  static Json encode(Options& options) {
-    Json object = Json::object();
-    for (const auto& [name, value] : options.all()) {
-      object[name] = std::visit([](const auto& held) { return Json(held); }, value);
-    }
-    return object;
-  }
+  static Json encode(Options& options) { return options_json(options); }
 
   void always(const char* name, auto& value) { object[name] = encode(value); }
   void required(const char* name, auto& value) { always(name, value); }
@@ -250,8 +243,7 @@ std::string to_json(const Record& record) {
   KeyWriter writer{{{"schema", record_schema}}};
   Record walked = record;  // The walk is shared with the reader, so it takes mutable members.
   visit_keys(writer, walked);
-  // File names and environment variables need not be UTF-8.
-  return writer.object.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json_text(writer.object);
 }
 
 Record record_from_json(std::string_view text) {

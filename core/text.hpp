@@ -11,6 +11,8 @@ namespace scalelab {
 
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
+/// Control characters become spaces, so that a name cannot break a line or steer a terminal.
+std::string one_line(std::string_view text);
 /// The pieces between any of the `separators`, without empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);

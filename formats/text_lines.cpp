@@ -104,4 +104,11 @@ double TextLines::number(std::string_view word) const {
   return *value;
 }
 
+std::string read_text(const Path& path) {
+  TextLines lines(path);
+  std::string text;
+  while (const auto line = lines.next()) text.append(*line).push_back('\n');
+  return text;
+}
+
 }  // namespace scalelab

@@ -40,4 +40,7 @@ class TextLines {
   Index line_number_ = 0;
 };
 
+/// A whole small file, as TextLines reads it, with LF line ends.
+std::string read_text(const Path& path);
+
 }  // namespace scalelab

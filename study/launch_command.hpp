@@ -1,0 +1,19 @@
+#pragma once
+
+#include "study/cases.hpp"
+#include "study/process.hpp"
+
+namespace scalelab {
+
+/// SCALELAB_MPIRUN; else the launcher of the MPI that scalelab was built with, since another's, such as a
+/// conda environment's, would start lone copies; else the one on PATH.
+std::string find_mpirun();
+
+/// Starts `program` on the case's ranks, bound so that each thread has a core if the nodes have enough.
+Command launch_command(const Case& item, const std::vector<std::string>& program, const NodeShape& node,
+                       int nodes);
+
+/// Whether the study itself tells the launcher which hosts to use, so that this node's limits do not apply.
+bool names_its_hosts(const Case& item);
+
+}  // namespace scalelab

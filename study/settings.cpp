@@ -1,0 +1,179 @@
+#include "study/settings.hpp"
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace scalelab {
+namespace {
+
+std::string canonical_key(std::string_view key) {
+  std::string canonical = lower_case(trim(key));
+  std::ranges::replace(canonical, '-', '_');
+  return canonical;
+}
+
+std::string scalar_text(const toml::node& node) {
+  if (const auto* text = node.as_string()) return text->get();
+  if (const auto* integer = node.as_integer()) return std::to_string(integer->get());
+  if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
+  std::ostringstream text;
+  node.visit([&](const auto& value) { text << value; });
+  return text.str();
+}
+
+Setting from_toml(const toml::node& node, const std::string& key, const std::string& file_name) {
+  Setting setting{.key = key, .place = fmt::format("{}, line {}", file_name, node.source().begin.line)};
+  if (const auto* list = node.as_array()) {
+    setting.kind = Setting::Kind::list;
+    for (const toml::node& item : *list) setting.items.push_back(from_toml(item, key, file_name));
+  } else if (const auto* table = node.as_table()) {
+    setting.kind = Setting::Kind::table;
+    std::map<toml::source_position, Setting> in_file_order;
+    for (const auto& [name, value] : *table) {
+      in_file_order.emplace(name.source().begin, from_toml(value, std::string(name.str()), file_name));
+    }
+    for (auto& entry : in_file_order) setting.items.push_back(std::move(entry.second));
+  } else {
+    setting.text = scalar_text(node);
+  }
+  return setting;
+}
+
+std::string toml_value(const Setting& setting) {
+  if (setting.kind == Setting::Kind::list) {
+    std::vector<std::string> items;
+    for (const Setting& item : setting.items) items.push_back(toml_value(item));
+    return fmt::format("[{}]", join(items, ", "));
+  }
+  const auto number = parse_real(setting.text);
+  const bool is_bare = (number && fmt::format("{}", *number) == setting.text) || setting.text == "true";
+  if (is_bare) return setting.text;
+  std::ostringstream quoted;
+  quoted << toml::toml_formatter(toml::value(setting.text), toml::format_flags::allow_unicode_strings);
+  return quoted.str();
+}
+
+std::optional<double> parse_duration(std::string_view text) {
+  if (text.find(':') != std::string_view::npos) {
+    const std::vector<std::string_view> fields = split(text, "-:");
+    const bool has_days = text.find('-') != std::string_view::npos;
+    // Slurm reads m:s, h:m:s, d-h:m and d-h:m:s.
+    const std::vector<double> units{86400, 3600, 60, 1};
+    if (text.starts_with('-') || fields.size() > (has_days ? 4 : 3)) return std::nullopt;
+    double seconds = 0;
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      seconds += parse_real(fields[i]).value_or(NAN) * units[has_days ? i : units.size() - fields.size() + i];
+    }
+    return seconds;
+  }
+  const std::size_t digits = text.find_last_of("0123456789.") + 1;
+  const std::map<std::string, double> units{{"", 1},     {"s", 1},    {"m", 60},
+                                            {"min", 60}, {"h", 3600}, {"d", 86400}};
+  const auto unit = units.find(lower_case(trim(text.substr(digits))));
+  if (unit == units.end()) return std::nullopt;
+  return parse_real(text.substr(0, digits)).value_or(NAN) * unit->second;
+}
+
+}  // namespace
+
+bool Setting::is_called(std::string_view name) const { return canonical_key(key) == canonical_key(name); }
+
+const Setting* Setting::find(std::string_view name) const {
+  const auto found = std::ranges::find_if(items, [&](const Setting& item) { return item.is_called(name); });
+  return found == items.end() ? nullptr : &*found;
+}
+
+void Setting::refuse(std::string_view why) const {
+  throw InputError(place.empty() ? std::string(why) : fmt::format("{}: {}", place, why));
+}
+
+void Setting::require_known_keys(const std::vector<std::string>& known) const {
+  if (kind != Kind::table) refuse(fmt::format("{} must be a table", key));
+  for (const Setting& item : items) {
+    if (std::ranges::none_of(known, [&](const std::string& name) { return item.is_called(name); })) {
+      item.refuse(
+          fmt::format("there is no key '{}'; did you mean '{}'?", item.key, nearest_word(item.key, known)));
+    }
+    if (find(item.key) != &item) item.refuse(fmt::format("{} is given twice", item.key));
+  }
+}
+
+const std::string& Setting::as_text() const {
+  if (kind != Kind::scalar)
+    refuse(fmt::format("{} takes one value, not a {}", key, kind == Kind::list ? "list" : "table"));
+  return text;
+}
+
+std::vector<std::string> Setting::as_words() const {
+  if (kind != Kind::list) return {as_text()};
+  std::vector<std::string> words;
+  for (const Setting& item : items) words.push_back(item.as_text());
+  return words;
+}
+
+std::vector<std::string> Setting::as_arguments() const {
+  if (kind == Kind::list) return as_words();
+  if (as_text().find_first_of("\"'\\$|&;<>") != std::string::npos) {
+    refuse(fmt::format(R"(no shell reads {}: give its words as a list, as in ["-in", "my file"])", key));
+  }
+  const std::vector<std::string_view> words = split(text, " \t\n");
+  return {words.begin(), words.end()};
+}
+
+OptionValue Setting::as_option(const OptionSpec& spec) const {
+  const std::vector<std::string> words = spec.is_list() ? as_words() : std::vector{as_text()};
+  try {
+    return parse_option(spec, words);
+  } catch (const InputError& error) {
+    refuse(fmt::format("{} {}", key, error.what()));
+  }
+}
+
+Index Setting::as_count(double most) const {
+  return std::get<Index>(as_option({.type = OptionType::integer, .min = 1, .max = most}));
+}
+
+double Setting::as_duration() const {
+  const auto seconds = parse_duration(trim(as_text()));
+  if (!(seconds > 0 && seconds < 1e8)) {
+    refuse(fmt::format(R"({} needs a time such as 90 (seconds), "15m" or "1:30:00", not '{}')", key, text));
+  }
+  return *seconds;
+}
+
+std::vector<Setting> Setting::alternatives() const {
+  if (kind != Kind::list) return {*this};
+  if (items.empty()) refuse(fmt::format("{} is an empty list", key));
+  return items;
+}
+
+Setting parse_settings(std::string_view toml_text, const std::string& file_name) {
+  try {
+    return from_toml(toml::parse(toml_text), "", file_name);
+  } catch (const toml::parse_error& error) {
+    std::istringstream lines{std::string(toml_text)};
+    std::string line;
+    for (unsigned number = 0; number < error.source().begin.line; ++number) std::getline(lines, line);
+    const bool has_curly_quotes =
+        line.find("\u201c") != std::string::npos || line.find("\u2018") != std::string::npos;
+    throw InputError(fmt::format(
+        "{}, line {}: this is not TOML, where text goes in {}quotes and lists in brackets: {}\n  {:.200}",
+        file_name, error.source().begin.line, has_curly_quotes ? "straight " : "", error.description(),
+        trim(line)));
+  }
+}
+
+std::string to_toml(const Setting& table) {
+  std::string text;
+  for (const Setting& item : table.items) text += fmt::format("{} = {}\n", item.key, toml_value(item));
+  return text;
+}
+
+}  // namespace scalelab

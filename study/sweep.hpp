@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+
+#include "study/study_folder.hpp"
+
+namespace scalelab {
+
+struct SweepSettings {
+  /// The scalelab program.
+  Path program;
+  /// Its commit, to notice records of another build.
+  std::string commit;
+  NodeShape node;
+  int nodes = 1;
+  bool may_oversubscribe = false;
+  /// Is given each line of progress.
+  std::function<void(const std::string&)> tell;
+};
+
+struct SweepTally {
+  int measured = 0;
+  int reused = 0;
+  int skipped = 0;
+  int failed = 0;
+  /// The signal that ended the sweep early, or 0.
+  int signal = 0;
+};
+
+/// Runs the cases that have no good record yet. Every case that it reaches ends with a record.
+SweepTally run_sweep(const std::vector<Case>& cases, const StudyFolder& folder,
+                     const SweepSettings& settings);
+
+/// What `run_sweep` would do, as a shell script in which all but the launches is comment.
+std::string describe_sweep(const std::vector<Case>& cases, const StudyFolder& folder,
+                           const SweepSettings& settings);
+
+}  // namespace scalelab
