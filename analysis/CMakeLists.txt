@@ -1,0 +1,1 @@
+scalelab_layer(analysis SOURCES blocks.cpp curves.cpp point.cpp USES core)

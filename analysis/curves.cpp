@@ -1,0 +1,171 @@
+#include "analysis/curves.hpp"
+
+#include <fmt/format.h>
+
+#include <functional>
+#include <map>
+#include <set>
+
+#include "core/text.hpp"
+
+namespace scalelab {
+namespace {
+
+using Members = std::vector<const SourcedRecord*>;
+
+/// Splits `members` by a key, keeping the order in which the keys first appear.
+std::vector<Members> group_by(const Members& members,
+                              const std::function<std::string(const SourcedRecord&)>& key_of) {
+  std::map<std::string, std::size_t> positions;
+  std::vector<Members> groups;
+  for (const SourcedRecord* member : members) {
+    const auto [position, is_new] = positions.emplace(key_of(*member), groups.size());
+    if (is_new) groups.emplace_back();
+    groups[position->second].push_back(member);
+  }
+  return groups;
+}
+
+/// What is left of a problem when it grows: lists, such as a shape or a box, are sizes too.
+std::string growing_problem_key(Record record) {
+  record.size = 0;
+  const Options parameters = record.parameters;
+  for (const auto& [name, value] : parameters.all()) {
+    if (std::holds_alternative<std::vector<Index>>(value)) record.parameters.erase(name);
+  }
+  return problem_key(record);
+}
+
+std::string curve_key(const SourcedRecord& member, bool loose_are_weak) {
+  const Record& record = member.record;
+  if (const auto& info = record.study_case)
+    return shell_command({member.source, info->series, info->scaling, info->curve_id});
+  return shell_command({loose_are_weak ? growing_problem_key(record) : problem_key(record), record.device,
+                        record.transport, count_unit(record), std::to_string(record.steps),
+                        std::to_string(record.seed.value_or(-1)), record.hardware.cpu_model,
+                        record.hardware.gpu_model});
+}
+
+/// With one rank, threads are the count; otherwise each number of threads is a curve.
+std::vector<Members> split_by_threads(const Members& members) {
+  const Record& first = members[0]->record;
+  const bool is_one_rank =
+      std::ranges::all_of(members, [](const SourcedRecord* member) { return member->record.ranks == 1; });
+  if (first.study_case || is_one_rank || first.device == "gpu") return {members};
+  return group_by(members, [](const SourcedRecord& member) { return std::to_string(member.record.threads); });
+}
+
+void warn_of_mixtures(Curve& curve, const Members& members) {
+  std::set<std::string> builds;
+  std::set<std::string> machines;
+  for (const SourcedRecord* member : members) {
+    const Record& record = member->record;
+    if (record.status != Status::ok) continue;
+    builds.insert(record.provenance.commit);
+    machines.emplace(trim(record.hardware.cpu_model + " " + record.hardware.gpu_model));
+    curve.hardware = record.hardware;
+  }
+  const auto listed = [](const std::set<std::string>& values) {
+    return join({values.begin(), values.end()}, ", ");
+  };
+  if (builds.size() > 1)
+    curve.warnings.push_back({"mixed-builds", "its points come from different builds: " + listed(builds)});
+  if (machines.size() > 1)
+    curve.warnings.push_back(
+        {"mixed-hardware", "its points come from different hardware: " + listed(machines)});
+}
+
+void add_speedups(Curve& curve) {
+  const Point* baseline = curve.baseline();
+  for (Point& point : curve.points) {
+    if (!point.is_comparable()) continue;
+    point.speedup = (point.work / baseline->work) * (*baseline->seconds / *point.seconds);
+    point.efficiency = *point.speedup * baseline->count / point.count;
+  }
+}
+
+Curve make_curve(const Members& members, bool loose_are_weak) {
+  const Record& first = members[0]->record;
+  const CaseInfo info = first.study_case.value_or(
+      CaseInfo{.series = first.workload + "/" + first.device, .scaling = loose_are_weak ? "weak" : "strong"});
+  Curve curve{.name = info.series,
+              .scaling = info.scaling,
+              .workload = first.workload,
+              .device = first.device,
+              .precision = first.precision,
+              .count_unit = count_unit(first),
+              .parameters = first.parameters,
+              .swept = info.swept,
+              .inputs = first.inputs,
+              .named_problem = info.problem};
+  const auto point_key = [](const SourcedRecord& member) {
+    const Record& record = member.record;
+    // Without a study nothing says that two launches were placed alike.
+    const std::string placement =
+        record.study_case ? "" : fmt::format("{} {}", record.nodes.value_or(0), record.gpus.value_or(0));
+    return fmt::format("{} {} {} {}", record.ranks, record.threads, placement, problem_key(record));
+  };
+  for (const Members& group : group_by(members, point_key)) {
+    std::vector<const Record*> launches;
+    for (const SourcedRecord* member : group) launches.push_back(&member->record);
+    curve.points.push_back(summarise_launches(launches));
+  }
+  std::ranges::stable_sort(curve.points, {}, [](const Point& point) {
+    return std::tuple(point.count, point.ranks, point.threads, point.size);
+  });
+  warn_of_mixtures(curve, members);
+  add_speedups(curve);
+  return curve;
+}
+
+/// Curves of one name and scaling get whatever tells them apart added to it.
+void make_names_distinct(std::vector<Curve>& curves, const std::vector<Members>& groups) {
+  using Trait = std::function<std::string(std::size_t)>;
+  const auto record = [&](std::size_t i) -> const Record& { return groups[i][0]->record; };
+  const std::vector<Trait> traits{
+      [&](std::size_t i) { return record(i).study_case ? groups[i][0]->source : ""; },
+      [&](std::size_t i) { return curves[i].device; },
+      [&](std::size_t i) { return curves[i].precision; },
+      [&](std::size_t i) { return fmt::format("size={}", curves[i].points[0].size); },
+      [&](std::size_t i) { return fmt::format("threads={}", curves[i].points[0].threads); },
+      [&](std::size_t i) { return record(i).transport; },
+      [&](std::size_t i) { return fmt::format("steps={}", record(i).steps); },
+      [&](std::size_t i) { return std::to_string(i + 1); }};
+  for (const Trait& trait : traits) {
+    std::map<std::pair<std::string, std::string>, std::set<std::string>> values;
+    for (std::size_t i = 0; i < curves.size(); ++i)
+      values[{curves[i].name, curves[i].scaling}].insert(trait(i));
+    for (std::size_t i = 0; i < curves.size(); ++i) {
+      if (values[{curves[i].name, curves[i].scaling}].size() > 1 && !trait(i).empty())
+        curves[i].name += "/" + trait(i);
+    }
+  }
+}
+
+}  // namespace
+
+const Point* Curve::baseline() const {
+  const auto found = std::ranges::find_if(points, &Point::is_comparable);
+  return found == points.end() ? nullptr : &*found;
+}
+
+std::vector<Curve> make_curves(const std::vector<SourcedRecord>& records, bool loose_are_weak) {
+  Members all;
+  for (const SourcedRecord& record : records) all.push_back(&record);
+  std::ranges::stable_sort(all, {}, [](const SourcedRecord* member) {
+    return member->record.study_case ? member->record.study_case->order : 0;
+  });
+
+  std::vector<Members> groups;
+  for (const Members& alike :
+       group_by(all, [&](const SourcedRecord& member) { return curve_key(member, loose_are_weak); })) {
+    for (Members& members : split_by_threads(alike)) groups.push_back(std::move(members));
+  }
+  std::vector<Curve> curves;
+  curves.reserve(groups.size());
+  for (const Members& members : groups) curves.push_back(make_curve(members, loose_are_weak));
+  make_names_distinct(curves, groups);
+  return curves;
+}
+
+}  // namespace scalelab

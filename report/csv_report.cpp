@@ -1,0 +1,58 @@
+#include <set>
+
+#include "core/text.hpp"
+#include "report/point_fields.hpp"
+#include "report/report.hpp"
+
+namespace scalelab {
+namespace {
+
+std::string csv_text(std::string text) {
+  // A spreadsheet would run such a cell as a formula; the apostrophe keeps it text.
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  if (first != std::string::npos && std::string_view("=+-@").find(text[first]) != std::string_view::npos &&
+      !parse_real(text)) {
+    text.insert(0, "'");
+  }
+  // Semicolons and tabs too, since they separate cells in some locales.
+  if (text.find_first_of(",;\t\"\r\n") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+std::vector<Field> csv_fields(const Curve& curve, const Point& point,
+                              const std::set<std::string>& swept_keys) {
+  std::vector<Field> fields = point_fields(curve, point);
+  std::vector<std::string> codes;
+  for (const Warning& warning : all_warnings(curve, point)) codes.push_back(warning.code);
+  fields.push_back({"warnings", join(codes, " ")});
+  for (const std::string& key : swept_keys) {
+    if (std::ranges::count(fields, key, &Field::name) > 0) continue;
+    fields.push_back({key, curve.swept.has(key) ? std::optional(curve.swept.all().at(key)) : std::nullopt});
+  }
+  return fields;
+}
+
+}  // namespace
+
+std::string csv_report(const Analysis& analysis) {
+  std::set<std::string> swept_keys;
+  for (const Curve& curve : analysis.curves) {
+    for (const auto& entry : curve.swept.all()) swept_keys.insert(entry.first);
+  }
+  std::vector<std::string> cells;
+  for (const Field& field : csv_fields({}, {}, swept_keys)) cells.push_back(csv_text(field.name));
+  std::string text = join(cells, ",") + "\n";
+  for (const Curve& curve : analysis.curves) {
+    for (const Point& point : curve.points) {
+      cells.clear();
+      for (const Field& field : csv_fields(curve, point, swept_keys))
+        cells.push_back(field.value ? csv_text(to_text(*field.value)) : "");
+      text += join(cells, ",") + "\n";
+    }
+  }
+  return text;
+}
+
+}  // namespace scalelab

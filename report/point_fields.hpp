@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/analysis.hpp"
+
+namespace scalelab {
+
+/// A column of the CSV, and a key of the JSON. No value means that it was not measured.
+struct Field {
+  std::string name;
+  std::optional<OptionValue> value;
+};
+
+/// The same names in the same order for every point, with no rounding.
+std::vector<Field> point_fields(const Curve& curve, const Point& point);
+
+/// The point's own, its ratio's and its curve's.
+std::vector<Warning> all_warnings(const Curve& curve, const Point& point);
+
+}  // namespace scalelab
