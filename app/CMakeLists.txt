@@ -5,8 +5,9 @@ add_custom_target(scalelab_commit
   BYPRODUCTS "${commit_source}" COMMENT "Noting the commit" VERBATIM)
 
 scalelab_layer(app
-  SOURCES app.cpp command_line.cpp list_command.cpp provenance.cpp run_command.cpp run_summary.cpp "${commit_source}"
-  USES backends core
+  SOURCES app.cpp command_line.cpp list_command.cpp provenance.cpp report_command.cpp report_files.cpp
+          run_command.cpp run_summary.cpp sweep_command.cpp this_node.cpp "${commit_source}"
+  USES analysis backends core formats report study
   LIBRARIES Boost::headers "${PROGRAM_OPTIONS_LIBRARY}")
 set_source_files_properties("${commit_source}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -12,21 +12,23 @@
 namespace scalelab {
 namespace {
 
-struct Command {
+struct Subcommand {
   std::string_view name;
   std::string_view summary;
   int (*perform)(const Invocation&);
 };
 
 constexpr std::array commands{
-    Command{"run", "time one workload, alone or under mpirun or srun", run_command},
-    Command{"list", "show the workloads and their options", list_command},
+    Subcommand{"run", "time one workload, alone or under mpirun or srun", run_command},
+    Subcommand{"sweep", "launch a study's cases, and report them", sweep_command},
+    Subcommand{"report", "turn records into tables and figures", report_command},
+    Subcommand{"list", "show the workloads and their options", list_command},
 };
 
 std::string overview() {
   std::string text =
       "Strong and weak scaling studies over CPU cores and GPUs.\n\nUsage: scalelab COMMAND [options]\n\n";
-  for (const Command& command : commands) text += fmt::format("  {:8}{}\n", command.name, command.summary);
+  for (const Subcommand& command : commands) text += fmt::format("  {:8}{}\n", command.name, command.summary);
   return text + "\nEach command has --help. Example:\n  scalelab sweep nbody --ranks 1,2,4 --out out/first\n";
 }
 
@@ -45,7 +47,7 @@ int dispatch(const Registry& registry, const std::vector<std::string>& words) {
     return exit_ok;
   }
   std::vector<std::string> names;
-  for (const Command& command : commands) {
+  for (const Subcommand& command : commands) {
     if (command.name == name) return command.perform({registry, words, {words.begin() + 2, words.end()}});
     names.emplace_back(command.name);
   }

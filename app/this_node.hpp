@@ -1,0 +1,14 @@
+#pragma once
+
+#include "study/cases.hpp"
+
+namespace scalelab {
+
+/// What this process may use of the node that it runs on. Also undoes OpenMP's pinning of the calling
+/// thread, which every launch would inherit.
+NodeShape survey_this_node();
+
+/// The running program, for launching it again.
+Path this_program();
+
+}  // namespace scalelab
