@@ -2,15 +2,19 @@
 
 #include "app/command_line.hpp"
 #include "app/commands.hpp"
+#include "app/this_node.hpp"
 #include "core/error.hpp"
 #include "core/run_options.hpp"
+#include "core/text.hpp"
 
 namespace scalelab {
 
 int list_command(const Invocation& invocation) {
   if (asks_for_help(invocation.arguments)) {
-    print_help("Usage: scalelab list\n\nShows each workload with the options that are its own.", {},
-               "  scalelab list");
+    print_help(
+        "Usage: scalelab list\n\nShows each workload with the options that are its own, and what this node "
+        "has.",
+        {}, "  scalelab list");
     return exit_ok;
   }
   if (!parse_command_line(invocation.arguments, {}).operands.empty()) {
@@ -28,7 +32,10 @@ int list_command(const Invocation& invocation) {
     });
     fmt::print("{}: {}\n{}\n", info.name, info.summary, describe_options(specs));
   }
-  fmt::print("The options that all have: scalelab run --help\n");
+  const NodeShape node = survey_this_node();
+  fmt::print("The options that all have: scalelab run --help\nThis node: {}, {}{}\n",
+             counted(node.cores, "core"), counted(node.gpus, "GPU"),
+             node.gpus == 0 ? fmt::format(" ({})", node.why_no_gpu) : "");
   return exit_ok;
 }
 

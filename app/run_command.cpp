@@ -129,7 +129,8 @@ class Run {
 
     instance_ = workload_->instantiate(problem_, world);
     record.inputs = identify_inputs(world, options.inputs());
-    add_measurement(record, problem_, measure(*instance_, world, sampling_plan(options)));
+    context.watch_cores_during(
+        [&] { add_measurement(record, problem_, measure(*instance_, world, sampling_plan(options))); });
     context.describe(record);
     world.agree([&] {
       if (world.is_root()) publish(record, options);

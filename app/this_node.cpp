@@ -16,6 +16,7 @@ NodeShape survey_this_node() {
   const GpuSurvey survey = survey_gpus();
   NodeShape node{.cores = within_quota(topology.cores_of(cpus).size()),
                  .hardware_threads = within_quota(cpus.size()),
+                 .is_confined = topology.cores_of(cpus) != topology.cores_of(topology.permitted_cpus()),
                  .gpus = static_cast<int>(survey.gpus.size()),
                  .why_no_gpu = survey.problem,
                  .memory_bytes = available_memory()};

@@ -73,6 +73,11 @@ std::optional<double> cpu_quota(const Path& root) {
   return least;
 }
 
+std::optional<double> seconds_kept_waiting() {
+  const auto nanoseconds = number_in("/proc/thread-self/schedstat", 1);
+  return nanoseconds ? std::optional(*nanoseconds / 1e9) : std::nullopt;
+}
+
 Index peak_resident_bytes() {
   // getrusage would include the launcher's peak, which survives exec.
   const auto kibibytes = number_after("/proc/self/status", "VmHWM:");

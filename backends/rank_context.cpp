@@ -18,6 +18,8 @@
 namespace scalelab {
 namespace {
 
+constexpr double tolerated_contention = 0.05;
+
 std::string host_name() {
   std::array<char, 256> name{};
   ::gethostname(name.data(), name.size() - 1);
@@ -146,6 +148,13 @@ void RankContext::require_memory(const MemoryNeed& need) {
   });
 }
 
+void RankContext::watch_cores_during(const std::function<void()>& work) {
+  const double start = omp_get_wtime();
+  const double waited_before = seconds_kept_waiting().value_or(0);
+  work();
+  contention_ = world_->max((seconds_kept_waiting().value_or(0) - waited_before) / (omp_get_wtime() - start));
+}
+
 std::optional<Warning> RankContext::audit_cores() {
   const std::vector<CpuList> masks = team_cpus(topology_);
   std::vector<CoreList> threads;
@@ -168,6 +177,11 @@ std::optional<Warning> RankContext::audit_cores() {
   }
   for (const std::string& message : world_->gather_text(complaint)) {
     if (!message.empty()) return Warning{"oversubscribed", message};
+  }
+  if (contention_ > tolerated_contention) {
+    return Warning{
+        "contended",
+        fmt::format("other programs kept a rank from its core for {:.0f}% of the time", 100 * contention_)};
   }
   return std::nullopt;
 }

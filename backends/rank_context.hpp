@@ -32,6 +32,9 @@ class RankContext {
   /// Refuses, before anything is allocated, what a node or a GPU cannot hold.
   void require_memory(const MemoryNeed& need);
 
+  /// Runs `work`, and notes whether other programs took turns on the cores meanwhile.
+  void watch_cores_during(const std::function<void()>& work);
+
   /// Adds where the ranks ran, on what, with how much memory, and the warnings that this earns.
   void describe(Record& record);
 
@@ -47,6 +50,8 @@ class RankContext {
   int nodes_ = 1;
   int node_index_ = 0;
   int threads_ = 1;
+  /// The largest share of the watched time for which a rank was kept from its core.
+  double contention_ = 0;
   GpuInfo gpu_info_;
   /// Each rank's GPU; empty on the CPU.
   std::vector<std::string> gpu_uuids_;

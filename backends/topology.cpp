@@ -103,10 +103,12 @@ CpuList Topology::process_cpus() const {
 
 CpuList Topology::thread_cpus() const {
   const Bitmap bitmap = to_bitmap({});
-  if (hwloc_get_cpubind(topology_.get(), bitmap.get(), HWLOC_CPUBIND_THREAD) != 0) {
-    return to_list(hwloc_topology_get_allowed_cpuset(topology_.get()));
-  }
+  if (hwloc_get_cpubind(topology_.get(), bitmap.get(), HWLOC_CPUBIND_THREAD) != 0) return permitted_cpus();
   return to_list(bitmap.get());
+}
+
+CpuList Topology::permitted_cpus() const {
+  return to_list(hwloc_topology_get_allowed_cpuset(topology_.get()));
 }
 
 void Topology::bind_thread(const CpuList& cpus) const {

@@ -33,6 +33,8 @@ class Topology {
   /// before `main`, so that thread's own mask says too little.
   CpuList process_cpus() const;
   CpuList thread_cpus() const;
+  /// Where the control group would let it run, whatever its mask.
+  CpuList permitted_cpus() const;
   /// Best effort: where threads really run is read back for the record.
   void bind_thread(const CpuList& cpus) const;
 

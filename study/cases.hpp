@@ -9,6 +9,8 @@ namespace scalelab {
 struct NodeShape {
   int cores = 1;
   int hardware_threads = 1;
+  /// True under taskset and the like, whose mask mpirun would ignore when binding.
+  bool is_confined = false;
   int gpus = 0;
   std::string why_no_gpu;
   std::optional<double> memory_bytes;

@@ -30,8 +30,8 @@ std::vector<std::string> binding_arguments(const Case& item, const NodeShape& no
   }
   std::vector<std::string> words;
   if (request.smt) words.emplace_back("--use-hwthread-cpus");
-  if (item.is_on_gpu()) {
-    // Only the rank knows its GPU, and it moves next to it.
+  if (item.is_on_gpu() || node.is_confined) {
+    // Unbound ranks keep the sweep's mask. A GPU's rank then moves next to its GPU, which only it knows.
     words.insert(words.end(), {"--map-by", mapping, "--bind-to", "none"});
   } else {
     words.insert(words.end(), {"--map-by", fmt::format("{}:PE={}", mapping, request.threads), "--bind-to",
