@@ -3,7 +3,9 @@ find_package(GTest 1.12 CONFIG REQUIRED)
 # Tests stay on loopback, and skip the probing for fast networks that would double each launch.
 set(mpi_test_environment
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1
-    OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo)
+    OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo
+    # Ranks share cores and a GPU, where spinning threads and many channels only cost time.
+    OMP_WAIT_POLICY=passive NCCL_MAX_NCHANNELS=2 NCCL_IB_DISABLE=1)
 
 add_library(test_support STATIC support/test_files.cpp)
 target_link_libraries(test_support PUBLIC scalelab_core scalelab_formats GTest::gmock)
@@ -39,12 +41,12 @@ function(scalelab_mpi_test name)
                COMMAND "${MPIEXEC_EXECUTABLE}" --oversubscribe --bind-to none -n ${ranks}
                        $<TARGET_FILE:${name}> --gtest_brief=1)
       set_tests_properties(${name}.${device}.${ranks} PROPERTIES
-        ENVIRONMENT "${mpi_test_environment};OMP_WAIT_POLICY=passive;SCALELAB_TEST_DEVICE=${device}"
+        ENVIRONMENT "${mpi_test_environment};SCALELAB_TEST_DEVICE=${device}"
         LABELS ${device} PROCESSORS ${ranks} TIMEOUT 600 SKIP_REGULAR_EXPRESSION "Skipped, for want of a GPU")
     endforeach()
   endforeach()
 endfunction()
 
-foreach(folder workloads)
+foreach(folder core backends decomposition formats kernels workloads study analysis report app)
   add_subdirectory(${folder})
 endforeach()

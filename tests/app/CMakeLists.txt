@@ -1,0 +1,17 @@
+# These use the program as people do. The first Python on PATH often lacks the system's packages.
+function(has_test_packages result python)
+  execute_process(COMMAND "${python}" -c "import matplotlib, numpy, pytest" RESULT_VARIABLE failed ERROR_QUIET)
+  if(failed)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(SCALELAB_TEST_PYTHON python3 VALIDATOR has_test_packages)
+if(NOT SCALELAB_TEST_PYTHON)
+  message(WARNING "No Python has pytest, NumPy and matplotlib: the tests of the commands cannot run")
+endif()
+
+foreach(name layers_test run_test sweep_test report_test)
+  add_test(NAME ${name} COMMAND "${SCALELAB_TEST_PYTHON}" -B -m pytest -q "${CMAKE_CURRENT_SOURCE_DIR}/${name}.py")
+  set_tests_properties(${name} PROPERTIES LABELS commands TIMEOUT 900 ENVIRONMENT
+    "${mpi_test_environment};SCALELAB=$<TARGET_FILE:scalelab>;SCALELAB_MPIRUN=${MPIEXEC_EXECUTABLE}")
+endforeach()

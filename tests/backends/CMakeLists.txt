@@ -1,0 +1,1 @@
+scalelab_test(backends_test SOURCES placement_test.cpp USES backends)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "analysis/curves.hpp"
+
+namespace scalelab::test {
+
+/// A loose record of 10 steps with the given median time per step, on nodes of 4 cores.
+inline SourcedRecord sample_record(const std::string& device, int ranks, double seconds, Index size = 100) {
+  const auto work = static_cast<double>(size * size);
+  return {{.workload = "nbody",
+           .device = device,
+           .precision = "f64",
+           .size = size,
+           .steps = 10,
+           .ranks = ranks,
+           .gpus = device == "gpu" ? ranks : 0,
+           .seconds = {9 * seconds, 10 * seconds, 300 * seconds},
+           .work = work,
+           .rate = Rate{work / seconds, "interactions/s"},
+           .check = CheckOutcome{true, 1e-15, 1e-12},
+           .hardware = {"Some CPU", 4, device == "gpu" ? "NVIDIA H100 80GB HBM3" : ""}},
+          "folder"};
+}
+
+inline SourcedRecord in_series(SourcedRecord sourced, CaseInfo info) {
+  sourced.record.study_case = std::move(info);
+  return sourced;
+}
+
+}  // namespace scalelab::test
