@@ -62,7 +62,9 @@ def draw(spec: dict[str, Any]) -> Figure:
     if spec["log_y"]:
         axes.set_yscale("log", base=2)
         low, high = axes.get_ylim()
-        axes.yaxis.set_major_locator(LogLocator(base=2, subs=(1, 1.25, 1.5, 1.75) if high < 3 * low else (1,)))
+        axes.yaxis.set_major_locator(
+            LogLocator(base=2, subs=(1, 1.25, 1.5, 1.75) if high < 3 * low else (1,))
+        )
         axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
         axes.yaxis.set_minor_locator(NullLocator())
     else:
