@@ -2,8 +2,7 @@ add_library(scalelab_options INTERFACE)
 target_include_directories(scalelab_options INTERFACE "${PROJECT_SOURCE_DIR}")
 target_compile_options(scalelab_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wconversion;-Wno-sign-conversion;-Wno-missing-field-initializers>"
-  # CMake 3.25 rejects CUDA_STANDARD 20.
-  "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr;-lineinfo;-Xcompiler=-Wall>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo;-Xcompiler=-Wall>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12 sees overlapping copies in ordinary uses of std::string.
   target_compile_options(scalelab_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>")
