@@ -4,9 +4,9 @@
     benchmarks/search_benchmark.py --device gpu
     benchmarks/search_benchmark.py --peer faiss --threads 2 --size 200000 --queries 1000
 
-Needs NumPy and the peer: PyTorch (an f32 product, then top-k) or faiss-cpu (its flat index). The OpenBLAS inside
-faiss-cpu does not know recent CPUs and then loses a factor of three: set OPENBLAS_CORETYPE to SkylakeX
-with AVX-512, or to Haswell with AVX2.
+Needs NumPy and the peer: PyTorch (an f32 product, then top-k) or faiss-cpu (its flat index).
+The OpenBLAS inside faiss-cpu does not know recent CPUs and then loses a factor of three: set
+OPENBLAS_CORETYPE to SkylakeX with AVX-512, or to Haswell with AVX2.
 """
 
 import argparse
