@@ -5,6 +5,8 @@
 namespace scalelab::nbody {
 namespace {
 
+/// A tenth of a second's work on an H100, and far fewer blocks than a grid may have.
+constexpr Index units_per_launch = Index{1} << 24;
 constexpr int potential_tile = 128;
 
 /// A thread for each row. The last rows go first, since in a triangle they have the most to do.
@@ -54,9 +56,11 @@ class GpuGravity final : public Gravity<Real> {
     if (pairs.empty()) return;
     const ForceTask<Real> task = task_for(pairs, of_rows, of_columns);
     const int share = units_per_warp(task.units());
-    const int blocks = narrow<int>(ceil_div(task.units(), share * warps_per_block));
-    pair_forces<<<blocks, warps_per_block * warp_size, 0, device_.stream()>>>(task, share);
-    check_launch("pair_forces");
+    for (Index first = 0; first < task.units(); first += units_per_launch) {
+      const Range units = intersect({first, first + units_per_launch}, {0, task.units()});
+      pair_forces<<<ceil_div(units.size(), share), warp_size, 0, device_.stream()>>>(task, units, share);
+      check_launch("pair_forces");
+    }
   }
 
   void add_potentials(Pairs<Real> pairs, View<Potentials> of_rows) override {
@@ -88,8 +92,7 @@ class GpuGravity final : public Gravity<Real> {
 
   /// Fills a whole number of waves. Warps stay short-lived, so NCCL's kernels soon find room beside them.
   int units_per_warp(Index units) const {
-    const Index resident =
-        Index{device_.properties().multiProcessorCount} * blocks_per_multiprocessor<Real> * warps_per_block;
+    const Index resident = Index{device_.properties().multiProcessorCount} * warps_per_multiprocessor<Real>;
     const Index waves = ceil_div(units, resident * most_units_per_warp);
     return static_cast<int>(ceil_div(units, resident * waves));
   }

@@ -10,7 +10,6 @@
 namespace scalelab::nbody {
 
 inline constexpr int warp_size = 32;
-inline constexpr int warps_per_block = 4;
 inline constexpr int rows_per_lane = 8;
 inline constexpr int strip_rows = warp_size * rows_per_lane;
 static_assert(strip_rows <= longest_partial_sum);
@@ -18,9 +17,9 @@ inline constexpr int most_units_per_warp = longest_partial_sum / warp_size;
 
 /// As many as leave a strip its registers.
 template <class Real>
-inline constexpr int blocks_per_multiprocessor = sizeof(Real) == 4 ? 4 : 2;
+inline constexpr int warps_per_multiprocessor = sizeof(Real) == 4 ? 16 : 8;
 template <class Real>
-inline constexpr int unrolled_turns = sizeof(Real) == 4 ? 8 : 2;
+inline constexpr int unrolled_turns = sizeof(Real) == 4 ? 4 : 2;
 
 /// s^-3 from s^2. The hardware's estimate y has 20 bits; with e = 1 - s^2 y^2, the answer is
 /// y^3 (1 + 3/2 e + 15/8 e^2 + ...), and the next term is below the rounding.
@@ -33,8 +32,8 @@ __device__ inline double inverse_cube(double square) {
   return fma(y3 * e, fma(e, 1.875, 1.5), y3);
 }
 
-/// In float the hardware's answer is good to the last two bits, as `rsqrtf`'s is: a further step adds as much
-/// rounding as it removes.
+/// In float the hardware's answer is `rsqrtf`'s, within two units in the last place. Refining it leaves the
+/// error of a sum as it is.
 __device__ inline float inverse_cube(float square) {
   float y;
   asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(square));
@@ -90,7 +89,7 @@ class Strip {
     }
   }
 
-  /// `staged` is the warp's own shared memory. It holds the group twice over, to spare the turns a modulo.
+  /// `staged` is shared memory. It holds the group twice over, to spare the turns a modulo.
   __device__ void meet(Index group, PointMass<Real>* staged) {
     const Index first_column = group * warp_size;
     const Index column = first_column + lane_;
@@ -152,19 +151,19 @@ class Strip {
   Vector3<Real> sums_[rows_per_lane];
 };
 
+/// A block is one warp. The compiler then knows that all lanes branch alike, and need not guard each shuffle.
 template <class Real>
-__global__ void __launch_bounds__(warps_per_block* warp_size, blocks_per_multiprocessor<Real>)
-    pair_forces(const __grid_constant__ ForceTask<Real> task, int units_per_warp) {
-  __shared__ PointMass<Real> staged[warps_per_block][2 * warp_size];
-  const int warp = threadIdx.x / warp_size;
-  Index unit = (Index{blockIdx.x} * warps_per_block + warp) * units_per_warp;
-  const Index end = min(unit + units_per_warp, task.units());
+__global__ void __launch_bounds__(warp_size, warps_per_multiprocessor<Real>)
+    pair_forces(const __grid_constant__ ForceTask<Real> task, Range units, int units_per_warp) {
+  __shared__ PointMass<Real> staged[2 * warp_size];
+  Index unit = units.begin + Index{blockIdx.x} * units_per_warp;
+  const Index end = min(unit + units_per_warp, units.end);
   while (unit < end) {
     const Index index = task.strip_of(unit);
     const Index first_group = unit - task.first_unit(index);
     const int groups = static_cast<int>(min(end, task.first_unit(index + 1)) - unit);
     Strip<Real> strip(task, index);
-    for (int group = 0; group < groups; ++group) strip.meet(first_group + group, staged[warp]);
+    for (int group = 0; group < groups; ++group) strip.meet(first_group + group, staged);
     strip.store();
     unit += groups;
   }
