@@ -28,6 +28,8 @@ std::optional<std::size_t> quantity_named(std::string_view field) {
   return std::nullopt;
 }
 
+bool names_a_quantity(const std::string& field) { return quantity_named(field).has_value(); }
+
 /// A space stands for any run of blanks. Commas separate unless blanks alone give a body's worth of fields.
 char body_field_separator(std::string_view line) {
   if (line.find(';') != std::string_view::npos) return ';';
@@ -57,10 +59,25 @@ std::vector<std::string> body_fields(std::string_view line) {
   return fields;
 }
 
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
+  return std::ranges::any_of(starts, [&](std::string_view start) { return text.starts_with(start); });
+}
+
 std::string_view before_comment(std::string_view line) {
   const std::string_view text = trim(line);
-  if (text.starts_with('%') || text.starts_with('!')) return {};
-  return text.substr(0, std::min(text.find('#'), text.find("//")));
+  if (starts_with_any(text, {"%", "!", "```"})) return {};
+  const std::string_view kept = text.substr(0, std::min(text.find('#'), text.find("//")));
+  // A spreadsheet's error is a value that is missing, and no comment.
+  const bool is_error =
+      starts_with_any(text.substr(kept.size()), {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"});
+  return is_error ? text : kept;
+}
+
+/// What a spreadsheet adds up below a table is no body.
+bool is_row_of_totals(const std::vector<std::string>& fields) {
+  std::string label = lower_case(fields.front());
+  if (label.ends_with(':')) label.pop_back();
+  return label == "total" || label == "totals" || label == "sum" || label == "mean" || label == "average";
 }
 
 /// A first body with a typing error must be refused, and not taken for a title.
@@ -99,7 +116,7 @@ bool BodiesText::advance() {
       note_header(*line);
       continue;
     }
-    if (fields_.empty()) continue;
+    if (fields_.empty() || is_row_of_totals(fields_)) continue;
     if (columns_ == 0) choose_columns();
     if (std::ssize(fields_) != columns_) {
       lines_.refuse(fmt::format("it has {}, and the first body has {}",
@@ -125,17 +142,31 @@ void BodiesText::note_header(std::string_view line) {
   const std::size_t start = line.find_first_not_of("#%!/ \t");
   if (start == std::string_view::npos) return;
   Fields names = body_fields(without_units(line.substr(start)));
-  if (!names.empty() && names.front().ends_with(':'))
-    names.erase(names.begin());  // As in "# columns: m x y".
-  const auto is_known = [](const std::string& name) { return quantity_named(name).has_value(); };
-  if (std::ranges::count_if(names, is_known) >= 3) header_ = std::move(names);
+  // A comment may be prose that mentions x, y and z.
+  const bool is_comment = before_comment(line).empty();
+  if (std::ranges::count_if(names, names_a_quantity) < (is_comment ? 6 : 3)) return;
+  header_ = std::move(names);
+  header_is_comment_ = is_comment;
+}
+
+void BodiesText::fit_header_to_columns() {
+  const auto is_spare = [&](const std::string& name) {
+    return std::ssize(header_) > columns_ && !names_a_quantity(name);
+  };
+  // As in "# columns: m x y z vx vy vz, in N-body units".
+  while (is_spare(header_.back())) header_.pop_back();
+  while (header_is_comment_ && is_spare(header_.front())) header_.erase(header_.begin());
+  // R and pandas leave the column of row names without a name.
+  if (std::ssize(header_) + 1 == columns_) header_.emplace(header_.begin());
+  if (std::ssize(header_) != columns_) {
+    lines_.refuse(
+        fmt::format("it has {}, and the header has {}", counted(columns_, "column"), header_.size()));
+  }
 }
 
 void BodiesText::choose_columns() {
   columns_ = std::ssize(fields_);
-  // R and pandas leave the column of row names without a name.
-  if (std::ssize(header_) + 1 == columns_) header_.emplace(header_.begin());
-  if (std::ssize(header_) != columns_) header_.clear();
+  if (!header_.empty()) fit_header_to_columns();
   Places named;
   named.fill(-1);
   for (Index column = 0; column < std::ssize(header_); ++column) {
@@ -153,8 +184,8 @@ void BodiesText::choose_columns() {
   if (!std::ranges::equal(named, places_,
                           [](Index name, Index place) { return name < 0 || name == place; })) {
     lines_.refuse(
-        "the header has the columns in an order of its own, so it must name all of mass, x, y, z, vx, vy and "
-        "vz");
+        "the header above lacks one of mass, x, y, z, vx, vy and vz, and the others are not in their usual "
+        "places");
   }
 }
 

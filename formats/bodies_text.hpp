@@ -27,12 +27,14 @@ class BodiesText {
   using Places = std::array<Index, std::tuple_size_v<BodyRow>>;
 
   void note_header(std::string_view line);
+  void fit_header_to_columns();
   void choose_columns();
 
   TextLines lines_;
   Fields fields_;
-  /// The last line above the numbers that names any of a body's quantities.
+  /// The last line above the numbers that names a body's quantities.
   Fields header_;
+  bool header_is_comment_ = false;
   /// Both are known from the first body on.
   Index columns_ = 0;
   Places places_{};

@@ -25,6 +25,9 @@ TEST(BodiesFile, TextGivesTheSameBodiesHoweverItWasSaved) {
            "\"0,5\",1,-2,\"3,25\",4,5,6\n\"1.5\",7,8,9,0.01,0,-1\n",
            "# x [pc] y z v_x v_y v_z Mass (Msun)\n1 -2 3.25 4 5 6 0.5\n7 8 9 0.01 0 -1 1.5\n",
            ",x,y,z,name,m,vx,vy,vz\n0,1,-2,3.25,the Sun,0.5,4,5,6\n1,7,8,9,,1.5,0.01,0,-1\n",
+           "# x y z are in pc\n0.5 1 -2 3.25 4 5 6\n1.5 7 8 9 0.01 0 -1\n",
+           "# the columns: x y z vx vy vz m in my units\n1 -2 3.25 4 5 6 0.5\n7 8 9 0.01 0 -1 1.5\n",
+           "0,0.5,1,-2,3.25,4,5,6\n1,1.5,7,8,9,0.01,0,-1\nTotal,2,8,6,12.25,4.01,5,5\n",
            "x y z vx vy vz m\n0 1 -2 3.25 4 5 6 0.5\n1 7 8 9 0.01 0 -1 1.5\n",
        }) {
     EXPECT_EQ(bodies_in(text), expected) << text;
@@ -40,9 +43,11 @@ TEST(BodiesFile, FaultyTextIsRefusedWithItsLine) {
            {"1 2 3 4 5 6 7\n0 1 2 3 4 5 6 7\n", "line 2: it has 8 columns"},
            {"1 2 3 4 five 6 7\n1 2 3 4 5 6 7\n", "line 1: 'five' is not a number"},
            {"1 nan nan nan nan nan nan\n1 2 3 4 5 6 7\n", "line 1: it holds a NaN"},
+           {"#DIV/0!,2,3,4,5,6,7\n1,2,3,4,5,6,7\n", "line 1: '#DIV/0!' is not a number"},
+           {"id,m,x,y,z,vx,vy,vz\n1,2,3,4,5,6,7,\n", "line 2: it has 7 columns, and the header has 8"},
            {"1,2,,4,5,6,7\n", "line 1: column 3 is empty"},
            {"-1 2 3 4 5 6 7\n", "line 1: the mass, in column 1, is negative"},
-           {"x y z u v w m\n1 2 3 4 5 6 7\n", "must name all of mass"},
+           {"x y z u v w m\n1 2 3 4 5 6 7\n", "lacks one of mass"},
            {"m x y z vx vy vz note\n1 2 3 4 5 6 7 8 9 10 11\n", "11 columns"},
        }) {
     EXPECT_THAT([faulty = text] { bodies_in(faulty); }, refuses_with(message)) << text;
