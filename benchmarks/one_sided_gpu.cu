@@ -1,5 +1,6 @@
 #include "backends/cuda/cuda_device.hpp"
 #include "benchmarks/one_sided.hpp"
+#include "core/buffer.hpp"
 
 namespace scalelab::benchmark {
 namespace {
@@ -7,7 +8,7 @@ namespace {
 using nbody::PointMass;
 using nbody::Vector3;
 
-/// On an H100, larger tiles or several bodies to a thread gain at most 2%, and lose much with few bodies.
+/// On an H100, larger tiles or several bodies to a thread gain at most 2%.
 constexpr int tile = 128;
 
 __device__ double inverse_root(double square) { return rsqrt(square); }
@@ -26,7 +27,7 @@ __global__ void __launch_bounds__(tile) one_sided(const PointMass<Real>* bodies,
   const int body = blockIdx.x * tile + thread;
   const Vector3<Real> position = bodies[min(body, count - 1)].position;
   Vector3<Real> sum{};
-  for (int first = 0; first < count; first += tile) {
+  for (int first = blockIdx.y * tile; first < count; first += gridDim.y * tile) {
     __syncthreads();
     staged[thread] = first + thread < count ? bodies[first + thread] : PointMass<Real>{};
     __syncthreads();
@@ -38,16 +39,26 @@ __global__ void __launch_bounds__(tile) one_sided(const PointMass<Real>* bodies,
       sum += other.mass * inverse * (inverse * inverse) * d;
     }
   }
-  if (body < count) accelerations[body] = sum;
+  if (body >= count) return;
+  atomicAdd(&accelerations[body].x, sum.x);
+  atomicAdd(&accelerations[body].y, sum.y);
+  atomicAdd(&accelerations[body].z, sum.z);
 }
 
 }  // namespace
 
 template <class Real>
 std::function<void()> one_sided_tiles(Device& device, OneSidedSum<Real> sum) {
-  return [sum, count = narrow<int>(sum.bodies.size()), stream = CudaDevice::of(device).stream()] {
-    one_sided<<<ceil_div(count, tile), tile, 0, stream>>>(sum.bodies.address(), sum.accelerations.address(),
-                                                          count, sum.softening_squared);
+  const CudaDevice& gpu = CudaDevice::of(device);
+  const int count = narrow<int>(sum.bodies.size());
+  const Index tiles = ceil_div(count, tile);
+  // Few bodies would leave the GPU half empty, so then several threads share each body's sum.
+  const Index wanted_blocks = gpu.properties().multiProcessorCount * 32;
+  const dim3 grid(tiles, std::min(tiles, ceil_div(wanted_blocks, tiles)));
+  return [=, &device, stream = gpu.stream()] {
+    fill_zero(device, sum.accelerations);
+    one_sided<<<grid, tile, 0, stream>>>(sum.bodies.address(), sum.accelerations.address(), count,
+                                         sum.softening_squared);
     check_launch("one_sided");
   };
 }
