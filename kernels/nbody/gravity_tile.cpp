@@ -1,5 +1,7 @@
 #include "kernels/nbody/gravity_tile.hpp"
 
+#include <limits>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/nbody/gravity_tile.cpp"
 #include <hwy/foreach_target.h>
