@@ -29,6 +29,8 @@ std::string value_name(const OptionSpec& spec) {
       return join(std::vector<std::string>(spec.arity, "FILE"), " ");
     case OptionType::integers:
       return join(std::vector<std::string>(spec.arity, "N"), ",");
+    case OptionType::reals:
+      return join(std::vector<std::string>(spec.arity, "X"), ",");
     default:
       return "TEXT";
   }

@@ -54,6 +54,16 @@ std::vector<Index> parse_integers(const OptionSpec& spec, const std::vector<std:
   return values;
 }
 
+std::string parse_reals(const OptionSpec& spec, const std::vector<std::string>& words) {
+  std::vector<double> values;
+  for (const std::string& word : words) {
+    for (const std::string_view piece : split(word, ", x")) values.push_back(parse_bounded_real(spec, piece));
+  }
+  if (values.size() == 1) values = std::vector(spec.arity, values[0]);
+  require_arity(spec.arity, values.size(), "number");
+  return fmt::format("{}", fmt::join(values, ","));
+}
+
 }  // namespace
 
 OptionValue parse_option(const OptionSpec& spec, const std::vector<std::string>& words) {
@@ -77,6 +87,8 @@ OptionValue parse_option(const OptionSpec& spec, const std::vector<std::string>&
       return words;
     case OptionType::integers:
       return parse_integers(spec, words);
+    case OptionType::reals:
+      return parse_reals(spec, words);
   }
   throw std::logic_error("unknown option type");
 }
@@ -95,6 +107,12 @@ const OptionValue& Options::at(const std::string& name) const {
   const auto found = values_.find(name);
   if (found == values_.end()) throw std::logic_error("the option " + name + " has no value and no default");
   return found->second;
+}
+
+std::vector<double> Options::reals(const std::string& name) const {
+  std::vector<double> values;
+  for (const std::string_view piece : split(text(name), ",")) values.push_back(parse_real(piece).value());
+  return values;
 }
 
 std::vector<std::string> Options::inputs() const {

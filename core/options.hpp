@@ -11,7 +11,8 @@
 
 namespace scalelab {
 
-enum class OptionType { flag, integer, real, text, choice, path, paths, integers };
+/// `reals` are kept as text, such as "8,8,12.5". One number stands for all of them.
+enum class OptionType { flag, integer, real, text, choice, path, paths, integers, reals };
 
 /// One option of `run`, which is also a key of study files.
 struct OptionSpec {
@@ -23,10 +24,12 @@ struct OptionSpec {
   double min = 0;
   double max = std::numeric_limits<double>::max();
   std::vector<std::string> choices;
-  /// How many values a `paths` or `integers` option takes.
+  /// How many values a list option takes.
   int arity = 1;
 
-  bool is_list() const { return type == OptionType::paths || type == OptionType::integers; }
+  bool is_list() const {
+    return type == OptionType::paths || type == OptionType::integers || type == OptionType::reals;
+  }
 };
 
 using OptionValue =
@@ -55,6 +58,7 @@ class Options {
   Index integer(const std::string& name) const { return std::get<Index>(at(name)); }
   double real(const std::string& name) const { return std::get<double>(at(name)); }
   const std::string& text(const std::string& name) const { return std::get<std::string>(at(name)); }
+  std::vector<double> reals(const std::string& name) const;
   /// The `--input` files; none when the input is generated.
   std::vector<std::string> inputs() const;
 
