@@ -1,2 +1,2 @@
-scalelab_layer(decomposition SOURCES merge_plan.cpp process_grid.cpp summa_plan.cpp USES core)
+scalelab_layer(decomposition SOURCES cartesian_grid.cpp halo_plan.cpp merge_plan.cpp process_grid.cpp summa_plan.cpp USES core)
 target_sources(scalelab_decomposition PRIVATE ring_plan.cpp)
