@@ -3,5 +3,6 @@ scalelab_layer(kernels USES core
 target_include_directories(scalelab_kernels SYSTEM PRIVATE "${CBLAS_INCLUDE_DIR}")
 
 add_subdirectory(gemm)
+add_subdirectory(lj)
 add_subdirectory(search)
 add_subdirectory(nbody)

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "kernels/lj/cell_grid.hpp"
+#include "kernels/lj/growing_buffer.hpp"
+
+namespace scalelab::lj {
+
+struct SortedAtoms {
+  Index interior = 0;
+  Index all = 0;
+};
+
+/// One rank's share of Lennard-Jones dynamics, with sigma = epsilon = mass = 1.
+///
+/// A rank's *slots* are its own atoms, then the ghosts, then one spare that the lists are padded with.
+/// Each own atom lists all its neighbours, so a pair is evaluated twice. In return nothing is scattered,
+/// no force travels back to another rank, and the result does not depend on the number of threads.
+template <class Real>
+class Kernels {
+ public:
+  using Positions = View<const Position<Real>>;
+  using Routes = View<const Route<Real>>;
+
+  virtual ~Kernels() = default;
+  virtual std::string name() const = 0;
+
+  /// Picks the atoms of `candidates` that lie in each route's region, ordered by route and then by slot.
+  /// `counts` gets the number for each route.
+  virtual void select(Positions positions, Range candidates, Routes routes, GrowingBuffer<Pick>& picks,
+                      std::span<Index> counts) = 0;
+  virtual void pack_ghosts(View<const Pick> picks, Routes routes, Positions positions,
+                           View<Position<Real>> packed) = 0;
+  /// Also marks the atoms as gone.
+  virtual void pack_leavers(View<const Pick> picks, Routes routes, AtomViews<Real> atoms,
+                            View<Atom<Real>> packed) = 0;
+  virtual void unpack(View<const Atom<Real>> packed, AtomViews<Real> atoms) = 0;
+  /// Copies the atoms that are not gone: those in `interior` first, and each kind in the order of the cells.
+  virtual SortedAtoms sort(AtomViews<Real> from, const Region<Real>& interior, AtomViews<Real> to) = 0;
+
+  /// Lists the neighbours of the first `owned` slots, and fills the spare one.
+  virtual void build_lists(View<Position<Real>> slots, Index owned) = 0;
+  /// Half a kick and a whole drift.
+  virtual void kick_and_drift(AtomViews<Real> atoms, View<const Vec3<Real>> accelerations,
+                              const Stepping& stepping) = 0;
+  /// The worst of any atom in the last drift. Call it after each; it waits for the device.
+  virtual Motion take_motion() = 0;
+  /// Sets the accelerations of the atoms in `range`, and adds `kick` times each to its velocity.
+  virtual void accelerate(Range range, Positions slots, View<Vec3<Real>> accelerations,
+                          View<Vec3<Real>> velocities, double kick) = 0;
+  /// For each own atom, half the potential energy of its pairs.
+  virtual void find_energies(Positions slots, View<double> energies) = 0;
+};
+
+/// Tries all pairs, in float64, on the CPU.
+template <class Real>
+std::unique_ptr<Kernels<Real>> make_reference_kernels(Device& device, const PairSpace& space);
+template <class Real>
+std::unique_ptr<Kernels<Real>> make_cpu_kernels(Device& device, const PairSpace& space);
+template <class Real>
+std::unique_ptr<Kernels<Real>> make_gpu_kernels(Device& device, const PairSpace& space);
+
+template <class Real>
+std::unique_ptr<Kernels<Real>> make_kernels(Device& device, const PairSpace& space) {
+  return device.kind() == DeviceKind::gpu ? make_gpu_kernels<Real>(device, space)
+                                          : make_cpu_kernels<Real>(device, space);
+}
+
+/// The list entries that each atom starts with room for; the lists grow if they need more.
+inline Index list_room(double neighbours) { return round_up(static_cast<Index>(1.15 * neighbours) + 10, 4); }
+
+/// The memory that the kernels hold themselves, if the atoms are evenly spread.
+double kernel_bytes(const PairSpace& space, double owned, DeviceKind device);
+
+}  // namespace scalelab::lj

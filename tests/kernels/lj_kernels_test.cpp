@@ -1,0 +1,155 @@
+#include "kernels/lj/lj_kernels.hpp"
+
+#include <hwy/targets.h>
+
+#include <numeric>
+
+#include "core/random.hpp"
+#include "tests/support/mpi_main.hpp"
+#include "tests/support/test_device.hpp"
+
+namespace scalelab::lj {
+namespace {
+
+/// Atoms near the points of a cubic lattice, in no order.
+template <class Real>
+std::vector<Position<Real>> jittered_cube(Index side) {
+  const RandomStream random(5, 0);
+  const Index count = side * side * side;
+  std::vector<Position<Real>> positions;
+  for (Index i = 0; i < count; ++i) {
+    const Index site = i * 7919 % count;
+    const auto along = [&](Index index, Index axis) {
+      return static_cast<Real>(static_cast<double>(2 * index + 1 - side) / 2 +
+                               0.1 * random.centred(3 * i + axis));
+    };
+    positions.push_back(
+        {{along(site % side, 0), along(site / side % side, 1), along(site / side / side, 2)}, 0});
+  }
+  return positions;
+}
+
+PairSpace space_of(Index side, double density, double cutoff) {
+  const auto edge = static_cast<double>(side);
+  return {{edge, edge, edge}, density, cutoff, cutoff + 0.3};
+}
+
+template <class T>
+Buffer<T> on_device(Device& device, const std::vector<T>& values) {
+  Buffer<T> buffer(device, std::ssize(values));
+  upload(device, buffer.view(), values);
+  return buffer;
+}
+
+/// Accelerations, kicked velocities and energies, with the last third of the atoms as ghosts.
+template <class Real>
+std::vector<double> all_outputs(Kernels<Real>& kernels, Device& device,
+                                std::vector<Position<Real>> positions) {
+  const Index owned = (2 * std::ssize(positions) + 2) / 3;
+  positions.emplace_back();
+  Buffer<Position<Real>> slots = on_device(device, positions);
+  Buffer<Vec3<Real>> velocities = on_device(device, std::vector(owned, Vec3<Real>{1, 2, 3}));
+  Buffer<Vec3<Real>> accelerations(device, owned);
+  Buffer<double> energies(device, owned);
+  kernels.build_lists(slots.view(), owned);
+  for (const Range range : {Range{0, owned / 3}, Range{owned / 3, owned}}) {
+    kernels.accelerate(range, slots.view(), accelerations.view(), velocities.view(), 0.25);
+  }
+  kernels.find_energies(slots.view(), energies.view());
+
+  std::vector<double> outputs = download(device, energies.view());
+  for (const auto view : {accelerations.view(), velocities.view()}) {
+    for (const Vec3<Real>& value : download(device, view))
+      outputs.insert(outputs.end(), {value.x, value.y, value.z});
+  }
+  return outputs;
+}
+
+template <class Real>
+void expect_reference_outputs(double tolerance) {
+  struct Case {
+    Index side;
+    double claimed_density;
+    double cutoff;
+  };
+  Device& device = test::world().device();
+  test::TestDevice host;
+  // Too low a density makes the lists outgrow their room; a short cutoff leaves many of them empty.
+  for (const Case& given :
+       {Case{1, 1, 2.5}, {2, 1, 2.5}, {11, 1, 2.5}, {9, 0.01, 3.5}, {7, 1, 0.6}, {7, 1, 0.95}}) {
+    const PairSpace space = space_of(given.side, given.claimed_density, given.cutoff);
+    const auto positions = jittered_cube<Real>(given.side);
+    const auto kernels = make_kernels<Real>(device, space);
+    EXPECT_THAT(all_outputs(*kernels, device, positions),
+                testing::Pointwise(testing::DoubleNear(tolerance),
+                                   all_outputs(*make_reference_kernels<Real>(host, space), host, positions)))
+        << kernels->name() << ", side " << given.side << ", cutoff " << given.cutoff;
+  }
+}
+
+TEST(LjKernels, ForcesAndEnergiesMatchTheReferenceOnEveryTarget) {
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    expect_reference_outputs<double>(4e-12);
+    expect_reference_outputs<float>(2e-3);
+    if (test::on_gpu()) break;
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(LjKernels, SelectsByRouteAndThenBySlot) {
+  Device& device = test::world().device();
+  const auto positions = jittered_cube<float>(12);
+  const std::vector<Route<float>> routes{
+      {{{-9, -9, 2}, {9, 9, 9}}, {}}, {{{20, 20, 20}, {30, 30, 30}}, {}}, {{{-1, -9, -9}, {1, 0, 9}}, {}}};
+  const Range candidates{100, 1700};
+  std::vector<std::pair<Index, Index>> expected;
+  std::vector<Index> expected_counts(routes.size());
+  for (Index route = 0; route < std::ssize(routes); ++route) {
+    for (Index slot = candidates.begin; slot < candidates.end; ++slot) {
+      if (!routes[route].region.contains(positions[slot].at)) continue;
+      expected.emplace_back(route, slot);
+      ++expected_counts[route];
+    }
+  }
+  GrowingBuffer<Pick> picks(device);
+  std::vector<Index> counts(routes.size());
+  make_kernels<float>(device, space_of(12, 1, 2.5))
+      ->select(on_device(device, positions).view(), candidates, on_device(device, routes).view(), picks,
+               counts);
+  std::vector<std::pair<Index, Index>> picked;
+  for (const Pick pick : download(device, picks.view())) picked.emplace_back(pick.route, pick.slot);
+  EXPECT_EQ(counts, expected_counts);
+  EXPECT_EQ(picked, expected);
+}
+
+TEST(LjKernels, ReportsTheWorstMotionOfAnyAtom) {
+  Device& device = test::world().device();
+  const auto motion_after = [&](int steps, double speed) {
+    auto positions = jittered_cube<double>(13);
+    const Index count = std::ssize(positions);
+    positions.emplace_back();
+    std::vector<Vec3<double>> speeds(count);
+    speeds.back().y = speed;
+    auto slots = on_device(device, positions);
+    auto velocities = on_device(device, speeds);
+    const auto accelerations = on_device(device, std::vector<Vec3<double>>(count));
+    Buffer<Index> ids(device, count);
+    const auto kernels = make_kernels<double>(device, space_of(13, 1, 1));
+    kernels->build_lists(slots.view(), count);
+    Motion motion{};
+    for (int step = 0; step < steps; ++step) {
+      kernels->kick_and_drift({slots.view().first(count), velocities.view(), ids.view()},
+                              accelerations.view(), {.dt = 0.01, .half_skin = 0.15, .longest_step = 1});
+      motion = kernels->take_motion();
+    }
+    return motion;
+  };
+  EXPECT_EQ(motion_after(7, 2), Motion::within_skin);
+  EXPECT_EQ(motion_after(8, 2), Motion::beyond_skin);
+  EXPECT_EQ(motion_after(1, 101), Motion::blown_up);
+  EXPECT_EQ(motion_after(1, std::nan("")), Motion::blown_up);
+}
+
+}  // namespace
+}  // namespace scalelab::lj
