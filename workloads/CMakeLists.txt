@@ -3,6 +3,7 @@ scalelab_layer(workloads
   USES core decomposition formats kernels
   LIBRARIES OpenMP::OpenMP_CXX)
 
+add_subdirectory(lj)
 add_subdirectory(matmul)
 add_subdirectory(search)
 add_subdirectory(nbody)

@@ -1,5 +1,6 @@
 #include "workloads/builtin.hpp"
 
+#include "workloads/lj/nbody_lj.hpp"
 #include "workloads/matmul/matmul.hpp"
 #include "workloads/nbody/nbody.hpp"
 #include "workloads/search/search.hpp"
@@ -10,6 +11,7 @@ Registry builtin_workloads() {
   Registry registry;
   registry.add(make_matmul());
   registry.add(make_nbody());
+  registry.add(make_nbody_lj());
   registry.add(make_search());
   return registry;
 }
