@@ -1,102 +1,11 @@
-#include "kernels/lj/gpu_loops.cuh"
 #include "kernels/lj/kernels_on.hpp"
+#include "kernels/lj/quad_lists.cuh"
 
 namespace scalelab::lj {
 namespace {
 
-constexpr int warp_lanes = 32;
-constexpr int list_threads = 128;
 /// The atoms of a large block share more of their neighbours in the cache.
 constexpr int force_threads = 512;
-/// Candidates that a thread loads at once.
-constexpr int batch = 4;
-
-/// One thread works on one atom, and takes its neighbours four at a time. The n-th *quads* of 32 consecutive
-/// atoms lie side by side, so that a warp reads 512 consecutive bytes.
-struct QuadLists {
-  uint4* quads;
-  /// For each atom, in quads, as is the room that it has.
-  int* lengths;
-  int room;
-
-  __device__ uint4* first_quad(Index atom) const {
-    return quads + atom / warp_lanes * room * warp_lanes + atom % warp_lanes;
-  }
-};
-
-/// Collects neighbours in registers: single entries would each cost a whole memory transaction.
-class QuadWriter {
- public:
-  __device__ QuadWriter(const QuadLists& lists, Index atom)
-      : next_(lists.first_quad(atom)), room_(lists.room) {}
-
-  __device__ void add(Slot slot) {
-    quad_ = {quad_.y, quad_.z, quad_.w, slot};
-    if (++entries_ % 4 != 0 || quads() > room_) return;
-    *next_ = quad_;
-    next_ += warp_lanes;
-  }
-  __device__ void pad_with(Slot spare) {
-    while (entries_ % 4 != 0) add(spare);
-  }
-  __device__ int quads() const { return static_cast<int>(entries_ / 4); }
-
- private:
-  uint4* next_;
-  int room_;
-  uint4 quad_{};
-  unsigned entries_ = 0;
-};
-
-/// An anchor with its slot, for one 16-byte load.
-struct BinAnchor {
-  const Vec3<float>* anchors;
-  const Slot* order;
-  float4* binned;
-
-  __device__ void operator()(Index k) const {
-    const Vec3<float> at = anchors[order[k]];
-    binned[k] = {at.x, at.y, at.z, __uint_as_float(order[k])};
-  }
-};
-
-struct Candidates {
-  CellGrid grid;
-  const Vec3<float>* anchors;
-  const float4* binned;
-  const Slot* starts;
-  float reach;
-  Slot spare;
-};
-
-/// `needed` is raised to the length of any list that has too little room.
-__global__ void __launch_bounds__(list_threads)
-    fill_lists(Candidates candidates, Index owned, QuadLists lists, int* needed) {
-  const Index atom = thread_index();
-  if (atom >= owned) return;
-  const Vec3<float> at = candidates.anchors[atom];
-  const float reach_squared = candidates.reach * candidates.reach;
-  QuadWriter list(lists, atom);
-  candidates.grid.for_each_run(at, candidates.reach, [&](int first_cell, int end_cell) {
-    const Slot end = __ldg(candidates.starts + end_cell);
-#pragma unroll 1
-    for (Slot first = __ldg(candidates.starts + first_cell); first < end; first += batch) {
-      float4 others[batch];
-#pragma unroll
-      for (int k = 0; k < batch; ++k) others[k] = __ldg(candidates.binned + min(first + k, end - 1));
-#pragma unroll
-      for (int k = 0; k < batch; ++k) {
-        const Slot slot = __float_as_uint(others[k].w);
-        const Vec3<float> apart = at - Vec3<float>{others[k].x, others[k].y, others[k].z};
-        if ((apart.squared() < reach_squared) & (slot != static_cast<Slot>(atom)) & (first + k < end))
-          list.add(slot);
-      }
-    }
-  });
-  list.pad_with(candidates.spare);
-  lists.lengths[atom] = list.quads();
-  if (list.quads() > lists.room) atomicMax(needed, list.quads());
-}
 
 __device__ Vec3<float> fetch(const Position<float>* position) {
   const float4 all = __ldg(reinterpret_cast<const float4*>(position));
