@@ -91,7 +91,9 @@ class Launcher:
         return Run(float(last[3]), float(last[1]), float(last[2]), int(builds[1]))
 
     def run_scalelab(self, precision: str) -> Run:
-        options = f"--input atoms.data --precision {precision} --steps {STEPS} --threads 1 --samples 1 --json -"
+        options = (
+            f"--input atoms.data --precision {precision} --steps {STEPS} --threads 1 --samples 1 --json -"
+        )
         record = json.loads(self.output_of([self.scalelab, "run", "nbody-lj", *options.split()]))
         results = record["results"]
         return Run(
@@ -153,7 +155,9 @@ def count(text: str) -> int:
 
 def main() -> int:
     built = Path(__file__).resolve().parent.parent / "build" / "scalelab"
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--ranks", type=count, default=1, help="one core each (default 1)")
     parser.add_argument("--cells", type=count, default=20, help="fcc cells along an edge (default 20)")
     parser.add_argument("--rounds", type=count, default=5, help="runs of each program (default 5)")

@@ -1,10 +1,12 @@
 #include <fmt/format.h>
+#include <omp.h>
 
 #include <cmath>
 #include <cstring>
 
 #include "core/random.hpp"
 #include "tests/support/solve.hpp"
+#include "tests/support/strict_transport.hpp"
 #include "workloads/builtin.hpp"
 #include "workloads/lj/domain.hpp"
 
@@ -138,6 +140,23 @@ TEST(NbodyLj, FollowsPlainDynamicsWithEmptyRanksAndNoSkin) {
   expect_plain_dynamics(flying_block({5, 5, 5}, {900, 1000, 4000}), {"--skin", "0"});
 }
 
+TEST(NbodyLj, MissesNoPairThatClosesInFromJustBeyondTheLists) {
+  expect_plain_dynamics({.box = {12, 12, 12},
+                         .positions = {{3, 3, 4.595}, {3, 3, 7.405}},
+                         .velocities = {{0, 0, 11}, {0, 0, -11}}});
+}
+
+TEST(NbodyLj, RepeatsBitForBitWithAnyNumberOfThreads) {
+  if (steps_are_slow()) GTEST_SKIP() << "one rank shows it";
+  const Arguments arguments{"nbody-lj", "--size", "4000", "--steps", "10", "--precision", "f32"};
+  const int threads = omp_get_max_threads();
+  const Solution usual = solve(arguments);
+  ASSERT_TRUE(usual.check().passed());
+  omp_set_num_threads(1);
+  EXPECT_EQ(solve(arguments).output.values, usual.output.values);
+  omp_set_num_threads(threads);
+}
+
 TEST(NbodyLj, StartsAsLammpsBenchmarkDoesOnAnyRankCount) {
   const Arguments arguments{"nbody-lj", "--size", "6912", "--steps", steps_are_slow() ? "2" : "12"};
   const Solution together = solve(arguments);
@@ -250,6 +269,26 @@ TEST(NbodyLj, ARunThatBlowsUpEndsOnEveryRank) {
   EXPECT_THAT([] { solve({"nbody-lj", "--size", "256", "--dt", "0.1"}); }, blows_up);
   const Path twins = shared_file("twins.xyz", "2\n\nAr 1 1 1\nAr 1 1 1\n");
   EXPECT_THAT([&] { solve({"nbody-lj", "--input", twins, "--box", "20"}); }, blows_up);
+}
+
+TEST(NbodyLj, ALostAtomEndsTheRun) {
+  if (on_gpu()) GTEST_SKIP() << "runs on the CPU";
+  TestDevice device;
+  Communicator ranks(device, session().world_group(), make_strict_transport());
+  const Registry registry = builtin_workloads();
+  const auto instance =
+      registry.find("nbody-lj").instantiate(describe({"nbody-lj", "--size", "500", "--skin", "0"}), ranks);
+  instance->upload();
+  instance->reset();
+  // All that a step downloads is the counts of the sorted atoms.
+  device.tamper_with_downloads([&](std::span<std::byte> bytes) {
+    lj::Slot count = 0;
+    std::memcpy(&count, bytes.data(), sizeof count);
+    if (ranks.is_root() && count > 0) --count;
+    std::memcpy(bytes.data(), &count, sizeof count);
+  });
+  EXPECT_THAT([&] { instance->step(); },
+              testing::ThrowsMessage<AgreedError>(testing::HasSubstr("hold 499 atoms in step 1")));
 }
 
 TEST(NbodyLj, KeepsToItsMemoryEstimate) {

@@ -94,6 +94,7 @@ class Dynamics final : public Instance {
         {"kernel", simulation_.kernel_name()},
         {"grid", fmt::format("{}", fmt::join(domain_.grid().shape, " x "))},
         {"box", fmt::format("{:.6g}", fmt::join(setup_.box.lengths, " x "))},
+        {"skin", fmt::format("{}", setup_.skin)},
         {"time_unit", fmt::format("{} ps, that of argon", argon_picoseconds)}};
     if (!setup_.input) {
       details["lattice"] = fmt::format("{} fcc cells", fmt::join(nearest_lattice(setup_.atoms).cells, " x "));

@@ -108,7 +108,7 @@ class NbodyLj final : public Workload {
     Problem problem{.options = given, .size = setup.atoms};
     if (setup.input) adopt_from_input(problem.options, "size", setup.atoms);
     problem.options.set("size", setup.atoms);
-    for (const char* name : {"cutoff", "skin", "dt", "box"}) {
+    for (const char* name : {"cutoff", "dt", "box"}) {
       if (given.has(name)) problem.parameters.set(name, given.all().at(name));
     }
     problem.title = counted(setup.atoms, "atom");

@@ -16,8 +16,8 @@ constexpr Index fewest_atoms_in_piece = 2048;
 }  // namespace
 
 template <class Real>
-Simulation<Real>::Simulation(const Setup& setup, const Domain& domain, Communicator& world)
-    : setup_(setup),
+Simulation<Real>::Simulation(Setup setup, const Domain& domain, Communicator& world)
+    : setup_(std::move(setup)),
       world_(world),
       kernels_(make_kernels<Real>(world.device(), domain.pair_space())),
       interior_region_(domain.region<Real>({0, 0, 0}, -domain.halo_width())),

@@ -18,7 +18,7 @@ struct Tally {
 template <class Real>
 class Simulation {
  public:
-  Simulation(const Setup& setup, const Domain& domain, Communicator& world);
+  Simulation(Setup setup, const Domain& domain, Communicator& world);
 
   void start_from(View<const Atom<Real>> atoms);
   /// Kick, drift, kick. Throws an AgreedError if the run has blown up.
