@@ -30,8 +30,8 @@ std::vector<OptionSpec> run_options(const WorkloadInfo& workload) {
       {.name = "smt", .type = flag, .help = "count each hardware thread as a core"},
       {.name = "steps",
        .type = integer,
-       .help = "steps in a sample",
-       .default_value = std::to_string(workload.default_steps),
+       .help = workload.default_steps ? "steps in a sample" : "steps in a sample (default: by the problem)",
+       .default_value = workload.default_steps ? std::to_string(*workload.default_steps) : "",
        .min = 1,
        .max = 1e9},
       {.name = "samples",
@@ -70,7 +70,7 @@ Problem describe_problem(const Workload& workload, const Options& given) {
     };
     if (transport_of(options) == "nccl") refuse("transport nccl");
     if (options.flag("share-gpu")) refuse("share-gpu");
-    if (precision_of(options) == Precision::tf32) refuse("precision tf32");
+    if (options.text("precision") == "tf32") refuse("precision tf32");
   }
   return workload.describe(options);
 }

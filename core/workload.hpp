@@ -109,7 +109,8 @@ struct WorkloadInfo {
   std::string output_help;
   /// The first is the default.
   std::vector<std::string> precisions{"f64", "f32"};
-  Index default_steps = 1;
+  /// None if it depends on the problem: `describe` then sets `steps` where it was not given.
+  std::optional<Index> default_steps = 1;
   /// Its own options, beyond those that every workload has.
   std::vector<OptionSpec> options;
 };
