@@ -3,3 +3,4 @@ scalelab_layer(formats
           atom_file.cpp lammps_data.cpp xyz.cpp
   USES core)
 target_sources(scalelab_formats PRIVATE bodies_file.cpp bodies_text.cpp)
+target_sources(scalelab_formats PRIVATE key_list.cpp key_text.cpp)

@@ -82,14 +82,15 @@ class BinaryArray final : public ArrayFile {
   Index columns() const override { return layout_.columns; }
   void read(Block block, std::span<double> values) const override { read_block(block, values); }
   void read(Block block, std::span<float> values) const override { read_block(block, values); }
+  void read(Block block, std::span<std::uint64_t> keys) const { read_block(block, keys); }
 
  private:
   Index line_length() const { return layout_.column_major ? layout_.rows : layout_.columns; }
   Index line_prefix() const { return layout_.length_prefixed ? prefix_bytes : 0; }
   Index line_bytes() const { return line_prefix() + line_length() * layout_.element.bytes; }
 
-  template <class Real>
-  void read_block(Block block, std::span<Real> values) const {
+  template <class Value>
+  void read_block(Block block, std::span<Value> values) const {
     if (std::ssize(values) != block.size()) throw std::logic_error("a block and its memory differ in size");
     const Range lines = layout_.column_major ? block.columns : block.rows;
     const Range along = layout_.column_major ? block.rows : block.columns;
@@ -137,24 +138,51 @@ class BinaryArray final : public ArrayFile {
                     file_.path().string(), row, length, layout_.columns));
   }
 
-  template <class Real>
-  void convert(const std::byte* bytes, Index line, Range along, Block block, std::span<Real> values) const {
+  template <class Value>
+  void convert(const std::byte* bytes, Index line, Range along, Block block, std::span<Value> values) const {
     with_stored_type(layout_.element, [&]<class Stored>(Stored /*type*/) {
       for (Index at = along.begin; at < along.end; ++at, bytes += sizeof(Stored)) {
-        const auto value = static_cast<double>(load<Stored>(bytes, layout_.element.big_endian));
+        const auto stored = load<Stored>(bytes, layout_.element.big_endian);
         const Index row = layout_.column_major ? at : line;
         const Index column = layout_.column_major ? line : at;
-        if (!(std::abs(value) <= std::numeric_limits<Real>::max())) refuse_value(value, row, column);
-        values[(row - block.rows.begin) * block.columns.size() + column - block.columns.begin] =
-            static_cast<Real>(value);
+        Value& value = values[(row - block.rows.begin) * block.columns.size() + column - block.columns.begin];
+        if constexpr (std::is_floating_point_v<Value>) {
+          value = to_real<Value>(static_cast<double>(stored), row, column);
+        } else {
+          value = to_key(stored, row, column);
+        }
       }
     });
   }
 
-  [[noreturn]] void refuse_value(double value, Index row, Index column) const {
-    const std::string what = std::isnan(value)   ? "a NaN"
-                             : std::isinf(value) ? "an infinity"
-                                                 : fmt::format("{}, too large for f32,", value);
+  template <class Real>
+  Real to_real(double value, Index row, Index column) const {
+    if (std::abs(value) <= std::numeric_limits<Real>::max()) return static_cast<Real>(value);
+    if (std::isnan(value)) refuse_value("a NaN", row, column);
+    refuse_value(std::isinf(value) ? "an infinity" : fmt::format("{}, too large for f32,", value), row,
+                 column);
+  }
+
+  template <class Stored>
+  std::uint64_t to_key(Stored stored, Index row, Index column) const {
+    if constexpr (std::is_integral_v<Stored>) {
+      if (std::cmp_less(stored, 0)) refuse_value(fmt::format("{}, which is negative,", stored), row, column);
+      return static_cast<std::make_unsigned_t<Stored>>(stored);
+    } else {
+      constexpr int digits = std::is_same_v<Stored, Half> ? 11 : std::numeric_limits<Stored>::digits;
+      const auto value = to_real<double>(static_cast<double>(stored), row, column);
+      const auto refuse = [&](std::string_view why) {
+        refuse_value(fmt::format("{}, which {},", value, why), row, column);
+      };
+      if (value < 0) refuse("is negative");
+      if (value != std::floor(value)) refuse("is not a whole number");
+      if (value >= static_cast<double>(Index{1} << digits))
+        refuse("its floating-point type may have rounded (keep such numbers as uint64)");
+      return static_cast<std::uint64_t>(value);
+    }
+  }
+
+  [[noreturn]] void refuse_value(std::string_view what, Index row, Index column) const {
     throw InputError(fmt::format("{} has {} at row {}, column {} (counting from 0)", file_.path().string(),
                                  what, row, column));
   }
@@ -167,6 +195,11 @@ class BinaryArray final : public ArrayFile {
 
 std::unique_ptr<ArrayFile> open_binary_array(const Path& path, const BinaryLayout& layout) {
   return std::make_unique<BinaryArray>(path, layout);
+}
+
+void read_binary_keys(const Path& path, const BinaryLayout& layout, Block block,
+                      std::span<std::uint64_t> keys) {
+  BinaryArray(path, layout).read(block, keys);
 }
 
 std::unique_ptr<ArrayFile> open_vecs(const Path& path, ElementType element) {

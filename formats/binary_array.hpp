@@ -25,6 +25,9 @@ struct BinaryLayout {
 
 /// Refuses a file whose size is not that of the layout.
 std::unique_ptr<ArrayFile> open_binary_array(const Path& path, const BinaryLayout& layout);
+/// Reads a block exactly, by the rules of key_list.hpp.
+void read_binary_keys(const Path& path, const BinaryLayout& layout, Block block,
+                      std::span<std::uint64_t> keys);
 
 /// The TEXMEX formats: each row is an int32 length and that many elements.
 std::unique_ptr<ArrayFile> open_vecs(const Path& path, ElementType element);

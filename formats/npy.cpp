@@ -6,7 +6,6 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "formats/binary_array.hpp"
 
 namespace scalelab {
 namespace {
@@ -66,6 +65,10 @@ bool is_npy(const Path& path) {
 }
 
 std::unique_ptr<ArrayFile> open_npy(const Path& path) {
+  return open_binary_array(path, read_npy_header(path));
+}
+
+BinaryLayout read_npy_header(const Path& path) {
   const File file(path, File::Mode::read);
   std::array<std::uint8_t, 12> start{};
   file.read_at(0, std::as_writable_bytes(std::span(start)));
@@ -81,18 +84,24 @@ std::unique_ptr<ArrayFile> open_npy(const Path& path) {
   file.read_at(8 + length_bytes, std::as_writable_bytes(std::span(header)));
 
   const std::vector<Index> shape = parse_npy_shape(path, npy_value(path, header, "shape"));
-  return open_binary_array(path,
-                           {.rows = shape[0],
-                            .columns = shape.size() == 2 ? shape[1] : 1,
-                            .element = parse_npy_type(path, npy_value(path, header, "descr")),
-                            .header_bytes = 8 + length_bytes + length,
-                            .column_major = npy_value(path, header, "fortran_order").starts_with("True")});
+  return {.rows = shape[0],
+          .columns = shape.size() == 2 ? shape[1] : 1,
+          .element = parse_npy_type(path, npy_value(path, header, "descr")),
+          .header_bytes = 8 + length_bytes + length,
+          .column_major = npy_value(path, header, "fortran_order").starts_with("True")};
 }
 
 template <class T>
-NpyLayout<T>::NpyLayout(Index rows, Index columns) : columns_(columns) {
-  std::string dictionary = fmt::format("{{'descr': '<{}{}', 'fortran_order': False, 'shape': ({}, {}), }}",
-                                       std::is_floating_point_v<T> ? 'f' : 'i', sizeof(T), rows, columns);
+NpyLayout<T>::NpyLayout(Index rows, Index columns)
+    : NpyLayout(fmt::format("({}, {})", rows, columns), columns) {}
+
+template <class T>
+NpyLayout<T>::NpyLayout(Index length) : NpyLayout(fmt::format("({},)", length), 1) {}
+
+template <class T>
+NpyLayout<T>::NpyLayout(std::string_view shape, Index columns) : columns_(columns) {
+  std::string dictionary = fmt::format("{{'descr': '<{}{}', 'fortran_order': False, 'shape': {}, }}",
+                                       std::is_floating_point_v<T> ? 'f' : 'i', sizeof(T), shape);
   constexpr Index preamble_bytes = 10;
   constexpr Index alignment = 64;
   dictionary.resize(round_up(preamble_bytes + std::ssize(dictionary) + 1, alignment) - preamble_bytes - 1,

@@ -19,4 +19,15 @@ void write_npy_together(Group& world, const Path& path, Index rows, Index column
   });
 }
 
+/// Collective. Writes a one-dimensional .npy file, of which this rank holds `part`.
+template <class T>
+void write_list_together(Group& world, const Path& path, Index length, Range part,
+                         std::span<const T> values) {
+  const NpyLayout<T> layout(length);
+  write_together(world, path, [&](File& file) {
+    if (world.is_root()) layout.write_header(file);
+    layout.write_block(file, {part, {0, 1}}, values);
+  });
+}
+
 }  // namespace scalelab
