@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+
+#include "core/exchange.hpp"
+
+// Each rank has questions for the others, sorted into one *bucket* for each. They travel to a landing buffer,
+// and the answers return to the places that the questions left. A rank's own bucket stays where it is. Where
+// more would arrive than a landing buffer holds, every bucket is cut into the same number of *rounds*.
+
+namespace scalelab {
+
+/// By rank: how many questions this rank has for it, and how many it has for this rank.
+struct BucketCounts {
+  std::span<const Index> outgoing;
+  std::span<const Index> incoming;
+};
+
+struct RoundTrip {
+  /// From the buckets to the landing buffer.
+  Exchange out;
+  /// The same messages the other way.
+  Exchange back;
+  /// How much of the landing buffer is filled.
+  Index arrivals = 0;
+  /// This round's part of the rank's own bucket.
+  Range own;
+};
+
+/// The rounds that bring this rank about `share` questions each, or fewer. All ranks take the largest.
+Index rounds_needed(BucketCounts counts, int rank, Index share);
+/// What then arrives at most in one round: each sender may round up.
+constexpr Index landing_size(Index share, int ranks) { return share + ranks - 1; }
+
+RoundTrip plan_round_trip(BucketCounts counts, int rank, Index round, Index rounds);
+
+}  // namespace scalelab
