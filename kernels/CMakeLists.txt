@@ -4,5 +4,7 @@ target_include_directories(scalelab_kernels SYSTEM PRIVATE "${CBLAS_INCLUDE_DIR}
 
 add_subdirectory(gemm)
 add_subdirectory(lj)
+add_subdirectory(keys)
+add_subdirectory(matvec)
 add_subdirectory(search)
 add_subdirectory(nbody)

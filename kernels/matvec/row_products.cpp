@@ -1,0 +1,85 @@
+#include "kernels/matvec/row_products.hpp"
+
+#include "kernels/matvec/gemv.hpp"
+
+// The sums are an array of vectors, which vectors of unknown length cannot form. Such CPUs use NEON.
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/matvec/row_products.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace scalelab::matvec::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Rows read at once. They share each load of x, and one stream alone does not fill the path from memory.
+constexpr int streams = 8;
+constexpr Index prefetched_lines = 32;
+
+/// Multiplies `count` rows that lie `gap` rows apart.
+template <int count, class Real>
+HWY_INLINE void multiply_together(const Real* a, const Real* x, Index columns, Index gap, Real* y) {
+  constexpr Index line = line_bytes / bytes_of<Real>;
+  const hn::CappedTag<Real, line> d;
+  constexpr Index lanes = hn::MaxLanes(decltype(d)());
+  hn::Vec<decltype(d)> sums[count];
+#pragma GCC unroll 8
+  for (int row = 0; row < count; ++row) sums[row] = hn::Zero(d);
+  for (Index first = 0; first < columns; first += line) {
+#pragma GCC unroll 8
+    for (int row = 0; row < count; ++row) {
+      const Real* entries = a + row * gap * columns + first;
+      __builtin_prefetch(entries + prefetched_lines * line, 0, 2);
+#pragma GCC unroll 4
+      for (Index i = 0; i < line; i += lanes) {
+        sums[row] = hn::MulAdd(hn::Load(d, entries + i), hn::Load(d, x + first + i), sums[row]);
+      }
+    }
+  }
+#pragma GCC unroll 8
+  for (int row = 0; row < count; ++row) y[row * gap] = hn::GetLane(hn::SumOfLanes(d, sums[row]));
+}
+
+/// Each stream takes a run of consecutive rows, so it never jumps, and a prefetch past a row's end is of use.
+template <class Real>
+HWY_INLINE void multiply_range(const Real* a, const Real* x, Index columns, Range rows, Real* y) {
+  const Index gap = rows.size() / streams;
+  for (Index row = rows.begin; row < rows.begin + gap; ++row) {
+    multiply_together<streams>(a + row * columns, x, columns, gap, y + row);
+  }
+  for (Index row = rows.begin + streams * gap; row < rows.end; ++row) {
+    multiply_together<1>(a + row * columns, x, columns, 0, y + row);
+  }
+}
+
+void multiply_f64(const double* a, const double* x, Index columns, Range rows, double* y) {
+  multiply_range(a, x, columns, rows, y);
+}
+void multiply_f32(const float* a, const float* x, Index columns, Range rows, float* y) {
+  multiply_range(a, x, columns, rows, y);
+}
+const char* products_target() { return hwy::TargetName(HWY_TARGET); }
+
+}  // namespace scalelab::matvec::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace scalelab::matvec {
+
+HWY_EXPORT(multiply_f64);
+HWY_EXPORT(multiply_f32);
+HWY_EXPORT(products_target);
+
+void multiply_rows(const double* a, const double* x, Index columns, Range rows, double* y) {
+  HWY_DYNAMIC_DISPATCH(multiply_f64)(a, x, columns, rows, y);
+}
+
+void multiply_rows(const float* a, const float* x, Index columns, Range rows, float* y) {
+  HWY_DYNAMIC_DISPATCH(multiply_f32)(a, x, columns, rows, y);
+}
+
+const char* row_products_target() { return HWY_DYNAMIC_DISPATCH(products_target)(); }
+
+}  // namespace scalelab::matvec
+#endif
