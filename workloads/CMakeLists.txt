@@ -5,5 +5,7 @@ scalelab_layer(workloads
 
 add_subdirectory(lj)
 add_subdirectory(matmul)
+add_subdirectory(matvec)
+add_subdirectory(search_keys)
 add_subdirectory(search)
 add_subdirectory(nbody)

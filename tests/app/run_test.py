@@ -137,6 +137,8 @@ def test_a_core_shared_with_another_program_is_noticed():
 def test_memory_keeps_to_the_estimate_and_falls_with_the_ranks(workload):
     large = {
         "matmul": ["--shape", "20000,600,600"],
+        "matvec": ["--size", 6000],
+        "search-keys": ["--size", 20_000_000],
         "search": ["--size", 300_000, "--queries", 16],
         "nbody-lj": ["--size", 256_000],
     }

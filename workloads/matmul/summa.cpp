@@ -5,8 +5,8 @@
 #include <array>
 
 #include "core/buffer.hpp"
-#include "core/random.hpp"
 #include "kernels/gemm/gemm.hpp"
+#include "workloads/generated_block.hpp"
 #include "workloads/matmul/product_check.hpp"
 #include "workloads/shared_output.hpp"
 
@@ -16,17 +16,6 @@ namespace {
 /// MPI moves data only while it is being called, so a panel's product is cut into strips with a call between
 /// them. The BLAS packs B's panel again for each strip, which this many rows make up for.
 constexpr Index fewest_strip_rows = 1024;
-
-template <class Real>
-void generate_block(RandomStream random, Index matrix_columns, Block block, std::span<Real> values) {
-#pragma omp parallel for schedule(static)
-  for (Index row = block.rows.begin; row < block.rows.end; ++row) {
-    const std::span<Real> line = values.subspan((row - block.rows.begin) * block.columns.size());
-    for (Index column = block.columns.begin; column < block.columns.end; ++column) {
-      line[column - block.columns.begin] = static_cast<Real>(random.centred(row * matrix_columns + column));
-    }
-  }
-}
 
 /// The width of the buffers in which a matrix's panels arrive. Its sole holder multiplies them in place.
 Index landing_width(const SummaSetup& setup, int holders) { return holders > 1 ? setup.widest_panel : 0; }
@@ -109,7 +98,8 @@ class Summa final : public Instance {
   MirroredBuffer<Real> load_factor(std::size_t which, Index matrix_columns, Block block) {
     MirroredBuffer<Real> factor(device_, block.size());
     if (setup_.inputs.empty()) {
-      generate_block(RandomStream(setup_.seed, which), matrix_columns, block, factor.host());
+      generate_block(RandomStream(setup_.seed, which), matrix_columns, block, block.columns.size(),
+                     factor.host());
     } else {
       open_array(setup_.inputs[which])->read(block, factor.host());
     }

@@ -1,0 +1,1 @@
+target_sources(scalelab_workloads PRIVATE key_input.cpp position_check.cpp routed_search.cpp search_keys.cpp)
