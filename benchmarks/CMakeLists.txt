@@ -19,3 +19,13 @@ scalelab_benchmark(nbody_benchmark SOURCES nbody_benchmark.cpp one_sided_cpu.cpp
 # Without this, the compiler leaves a loop with a square root in it scalar.
 set_source_files_properties(one_sided_cpu.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(nbody_benchmark PRIVATE PkgConfig::highway)
+
+scalelab_benchmark(search_keys_benchmark SOURCES search_keys_benchmark.cpp GPU_SOURCES thrust_lower_bound.cu
+                   NO_GPU_SOURCES thrust_lower_bound_no_gpu.cpp)
+
+scalelab_benchmark(matvec_benchmark SOURCES matvec_benchmark.cpp GPU_SOURCES matvec_baselines_gpu.cu
+                   NO_GPU_SOURCES matvec_baselines_no_gpu.cpp)
+scalelab_simd_sources(matvec_benchmark plain_read.cpp)
+target_link_libraries(matvec_benchmark PRIVATE BLAS::BLAS PkgConfig::highway
+                      $<$<BOOL:${SCALELAB_HAS_CUDA}>:CUDA::cublas>)
+target_include_directories(matvec_benchmark SYSTEM PRIVATE "${CBLAS_INCLUDE_DIR}")

@@ -1,0 +1,53 @@
+#include <omp.h>
+
+#include "benchmarks/matvec_baselines.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "benchmarks/plain_read.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace scalelab::benchmark::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+std::uint64_t read_streams(const std::uint64_t* words, Index count, int streams, bool prefetches) {
+  constexpr Index line = 8;
+  const hn::CappedTag<std::uint64_t, line> d;
+  // An odd number of lines apart, so that the streams do not compete for one set of the cache.
+  const Index lines = count / line / streams;
+  const Index length = std::max<Index>(0, lines % 2 == 0 ? lines - 1 : lines) * line;
+  auto parity = hn::Zero(d);
+  for (const std::uint64_t* first = words; first < words + length; first += line) {
+    for (int stream = 0; stream < streams; ++stream) {
+      if (prefetches) __builtin_prefetch(first + stream * length + 32 * line, 0, 2);
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < line; i += hn::Lanes(d))
+        parity = hn::Xor(parity, hn::Load(d, first + stream * length + i));
+    }
+  }
+  return hn::GetLane(hn::SumOfLanes(d, parity));
+}
+
+}  // namespace scalelab::benchmark::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace scalelab::benchmark {
+
+HWY_EXPORT(read_streams);
+
+std::uint64_t plain_read(std::span<const std::byte> bytes, int streams, bool prefetches) {
+  std::uint64_t parity = 0;
+#pragma omp parallel reduction(^ : parity)
+  {
+    const Index words = std::ssize(bytes) / 64 / omp_get_num_threads() * 8;
+    const std::uint64_t* mine =
+        reinterpret_cast<const std::uint64_t*>(bytes.data()) + words * omp_get_thread_num();
+    parity ^= HWY_DYNAMIC_DISPATCH(read_streams)(mine, words, streams, prefetches);
+  }
+  return parity;
+}
+
+}  // namespace scalelab::benchmark
+#endif
