@@ -146,13 +146,15 @@ def test_memory_keeps_to_the_estimate_and_falls_with_the_ranks(workload):
         pytest.skip("a size that shows in memory would take too long")
     common = [workload, "--steps", 1, "--samples", 1, "--threads", 1]
     fixed = record_of(*common, "--size", 500, ranks=2)["per_rank"][0]["peak_host_bytes"]
+    # Alone, search-keys has no buffers for routing.
+    fewest = 2 if workload == "search-keys" else 1
     peaks = {}
-    for ranks in (1, 4):
+    for ranks in (fewest, 4):
         record = record_of(*common, *large[workload], ranks=ranks)
         peaks[ranks] = max(rank["peak_host_bytes"] for rank in record["per_rank"]) - fixed
         estimate = record["memory_estimate"]["host_bytes"]
         assert abs(peaks[ranks] - estimate) < 0.25 * estimate + 32e6
-    assert peaks[4] < peaks[1] / 4 + 32e6
+    assert peaks[4] < peaks[fewest] * fewest / 4 + 32e6
 
 
 @pytest.mark.parametrize("command", ["run", "sweep", "report", "list"])
