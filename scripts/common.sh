@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Set-up shared by the scripts. Source it from the project's root.
 
+# shellcheck disable=SC2034  # The scripts that source this use it.
 build_packages=(g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libopenblas-openmp-dev libhwy-dev
                 libhwloc-dev libtomlplusplus-dev nlohmann-json3-dev libfmt-dev libboost-program-options-dev
                 python3-matplotlib)
