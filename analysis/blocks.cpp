@@ -23,10 +23,10 @@ std::string row_label(const Curve& curve, const Point& point) {
 }
 
 /// How many times faster `point` is. Only a named problem can hold rates in different units.
-double times_faster(const Point& point, const Point& other) {
+std::optional<double> times_faster(const Point& point, const Point& other) {
   if (point.rate && other.rate && point.rate->unit == other.rate->unit)
     return point.rate->value / other.rate->value;
-  return *other.seconds / *point.seconds;
+  return point.seconds && other.seconds ? std::optional(*other.seconds / *point.seconds) : std::nullopt;
 }
 
 class BlockBuilder {
@@ -40,7 +40,7 @@ class BlockBuilder {
       const Curve& curve = curves_[c];
       for (std::size_t p = 0; p < curve.points.size() && curve.scaling == scaling; ++p) {
         const Point& point = curve.points[p];
-        if (!point.seconds) continue;
+        if (!point.throughput || curve.is_survey) continue;
         const bool is_named = !curve.named_problem.empty() && (scaling == "strong" || p == 0);
         const std::string key = is_named ? "=" + curve.named_problem : point.problem_key;
         const auto [position, is_new] = positions_.emplace(key, blocks_.size());
@@ -55,7 +55,9 @@ class BlockBuilder {
 
   std::vector<ProblemBlock> finish() {
     std::erase_if(blocks_, [&](const ProblemBlock& block) {
-      return block.rows.size() == 1 && curves_[block.rows[0].curve].scaling == "weak";
+      // A program by itself would only repeat its own table.
+      const Curve& first = curves_[block.rows[0].curve];
+      return (first.program && block.name.empty()) || (block.rows.size() == 1 && first.scaling == "weak");
     });
     for (ProblemBlock& block : blocks_) {
       std::ranges::stable_sort(block.rows, {}, [&](const BlockRow& row) {
@@ -84,7 +86,7 @@ class BlockBuilder {
     for (std::size_t i = 0; i < block.rows.size(); ++i) {
       const Point& point = point_of(block.rows[i]);
       if (is_gpu(block.rows[i]) || !point.is_comparable() ||
-          (best != nullptr && times_faster(point, *best) <= 1))
+          (best != nullptr && !(times_faster(point, *best) > 1)))
         continue;
       best = &point;
       block.best_cpu_row = i;
@@ -99,7 +101,8 @@ class BlockBuilder {
       Point& point = point_of(row);
       if (!point.is_comparable()) continue;
       point.ratio_to_best_cpu = times_faster(point, *best);
-      if (is_gpu(row) && best->is_part_of_a_node) point.ratio_warning = weak_baseline;
+      if (point.ratio_to_best_cpu && is_gpu(row) && best->is_part_of_a_node)
+        point.ratio_warning = weak_baseline;
     }
   }
 

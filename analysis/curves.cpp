@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "core/statistics.hpp"
 #include "core/text.hpp"
 
 namespace scalelab {
@@ -38,8 +39,7 @@ std::string growing_problem_key(Record record) {
 
 std::string curve_key(const SourcedRecord& member, bool loose_are_weak) {
   const Record& record = member.record;
-  if (const auto& info = record.study_case)
-    return shell_command({member.source, info->series, info->scaling, info->curve_id});
+  if (const auto& info = record.study_case) return member.source + curve_identity(*info);
   return shell_command({loose_are_weak ? growing_problem_key(record) : problem_key(record), record.device,
                         record.transport, count_unit(record), std::to_string(record.steps),
                         std::to_string(record.seed.value_or(-1)), record.hardware.cpu_model,
@@ -61,7 +61,7 @@ void warn_of_mixtures(Curve& curve, const Members& members) {
   for (const SourcedRecord* member : members) {
     const Record& record = member->record;
     if (record.status != Status::ok) continue;
-    builds.insert(record.provenance.commit);
+    if (!record.program) builds.insert(record.provenance.commit);
     machines.emplace(trim(record.hardware.cpu_model + " " + record.hardware.gpu_model));
     curve.hardware = record.hardware;
   }
@@ -79,8 +79,39 @@ void add_speedups(Curve& curve) {
   const Point* baseline = curve.baseline();
   for (Point& point : curve.points) {
     if (!point.is_comparable()) continue;
-    point.speedup = (point.work / baseline->work) * (*baseline->seconds / *point.seconds);
+    point.speedup = *point.throughput / *baseline->throughput;
     point.efficiency = *point.speedup * baseline->count / point.count;
+  }
+}
+
+void keep_fastest_at_each_count(std::vector<Point>& points) {
+  const auto merit = [](const Point& point) { return std::pair(point.is_comparable(), point.throughput); };
+  std::map<std::pair<int, std::string>, std::vector<Point>> rivals;
+  for (Point& point : points) rivals[{point.count, point.place}].push_back(std::move(point));
+  points.clear();
+  for (const auto& entry : rivals) {
+    Point& best = points.emplace_back(std::ranges::max(entry.second, {}, merit));
+    const auto unmeasured =
+        std::ranges::count_if(entry.second, [](const Point& point) { return !point.throughput; });
+    if (best.throughput && unmeasured > 0) {
+      best.warn_once({"lost-choices",
+                      fmt::format("{} of the {} choices gave no figure", unmeasured, entry.second.size())});
+    }
+  }
+}
+
+void flag_slow_places(Curve& curve) {
+  constexpr double slow_ratio = 0.95;
+  std::vector<double> throughputs;
+  for (const Point& point : curve.points) {
+    if (point.is_comparable()) throughputs.push_back(*point.throughput);
+  }
+  if (throughputs.empty()) return;
+  const double typical = median(throughputs);
+  for (Point& point : curve.points) {
+    if (!point.is_comparable()) continue;
+    point.ratio_to_median = *point.throughput / typical;
+    if (point.ratio_to_median < slow_ratio) point.warn_once({"slow", "more than 5% below the median"});
   }
 }
 
@@ -97,12 +128,17 @@ Curve make_curve(const Members& members, bool loose_are_weak) {
               .parameters = first.parameters,
               .swept = info.swept,
               .inputs = first.inputs,
-              .named_problem = info.problem};
+              .named_problem = info.problem,
+              .program = first.program,
+              .steps = first.steps,
+              .is_survey = info.slot.has_value()};
+  for (const auto& choice : info.best_of.all()) curve.parameters.erase(choice.first);
   const auto point_key = [](const SourcedRecord& member) {
     const Record& record = member.record;
     // Without a study nothing says that two launches were placed alike.
     const std::string placement =
-        record.study_case ? "" : fmt::format("{} {}", record.nodes.value_or(0), record.gpus.value_or(0));
+        record.study_case ? record.study_case->curve_id + surveyed_place(record)
+                          : fmt::format("{} {}", record.nodes.value_or(0), record.gpus.value_or(0));
     return fmt::format("{} {} {} {}", record.ranks, record.threads, placement, problem_key(record));
   };
   for (const Members& group : group_by(members, point_key)) {
@@ -111,10 +147,15 @@ Curve make_curve(const Members& members, bool loose_are_weak) {
     curve.points.push_back(summarise_launches(launches));
   }
   std::ranges::stable_sort(curve.points, {}, [](const Point& point) {
-    return std::tuple(point.count, point.ranks, point.threads, point.size);
+    return std::tuple(point.count, point.ranks, point.threads, point.size, point.place);
   });
   warn_of_mixtures(curve, members);
-  add_speedups(curve);
+  if (!info.best_of.all().empty()) keep_fastest_at_each_count(curve.points);
+  if (curve.is_survey) {
+    flag_slow_places(curve);
+  } else {
+    add_speedups(curve);
+  }
   return curve;
 }
 
@@ -145,6 +186,7 @@ void make_names_distinct(std::vector<Curve>& curves, const std::vector<Members>&
 }  // namespace
 
 const Point* Curve::baseline() const {
+  if (is_survey) return nullptr;
   const auto found = std::ranges::find_if(points, &Point::is_comparable);
   return found == points.end() ? nullptr : &*found;
 }

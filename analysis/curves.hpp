@@ -24,6 +24,11 @@ struct Curve {
   std::vector<InputFile> inputs;
   /// The `problem` key.
   std::string named_problem;
+  /// Set for a user's program.
+  std::optional<ProgramInfo> program;
+  Index steps = 1;
+  /// One case on each node or GPU: its points have places, and no speedups.
+  bool is_survey = false;
   Hardware hardware;
   /// By ascending count.
   std::vector<Point> points;

@@ -25,6 +25,10 @@ struct Point {
   /// Equal for exactly the points that solve one problem.
   std::string problem_key;
 
+  /// The settings that `best_of` chose; and in a survey, the node or GPU.
+  Options settings;
+  std::string place;
+
   Status status = Status::ok;
   std::string reason;
   int launches = 0;
@@ -32,7 +36,10 @@ struct Point {
 
   /// For one step: the median of the samples or, with several launches, of their medians.
   std::optional<double> seconds;
-  double work = 1;
+  /// Whether the figure is a user's program's rate, which has no time.
+  bool is_rate_only = false;
+  /// Work a second, in the curve's own measure: what speedups compare. Empty when nothing was measured.
+  std::optional<double> throughput;
   std::optional<Rate> rate;
   std::vector<Rate> other_rates;
   /// With one upload and one download added to a sample.
@@ -47,6 +54,8 @@ struct Point {
   /// Over the fastest CPU point of the same problem.
   std::optional<double> ratio_to_best_cpu;
   std::optional<Warning> ratio_warning;
+  /// Over the median of a survey.
+  std::optional<double> ratio_to_median;
 
   /// Measured on cores and GPUs of its own. Only such a point has a speedup, or is a baseline.
   bool is_comparable() const;
@@ -54,6 +63,9 @@ struct Point {
 };
 
 std::string problem_key(const Record& record);
+
+/// In a survey, such as "n17" or "n17, GPU-1a2b...".
+std::string surveyed_place(const Record& record);
 
 /// "cores", "threads" (hardware threads), "gpus" or "nodes".
 std::string count_unit(const Record& record);

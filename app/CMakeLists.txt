@@ -5,10 +5,11 @@ add_custom_target(scalelab_commit
   BYPRODUCTS "${commit_source}" COMMENT "Noting the commit" VERBATIM)
 
 scalelab_layer(app
-  SOURCES app.cpp command_line.cpp list_command.cpp provenance.cpp report_command.cpp report_files.cpp
-          run_command.cpp run_summary.cpp sweep_command.cpp this_node.cpp "${commit_source}"
+  SOURCES app.cpp command_line.cpp provenance.cpp report_files.cpp run_summary.cpp study_input.cpp this_node.cpp
+          cancel_command.cpp case_command.cpp list_command.cpp rank_command.cpp report_command.cpp run_command.cpp
+          status_command.cpp submit_command.cpp sweep_command.cpp "${commit_source}"
   USES analysis backends core formats report study
-  LIBRARIES Boost::headers "${PROGRAM_OPTIONS_LIBRARY}")
+  LIBRARIES Boost::headers "${boost_program_options}")
 set_source_files_properties("${commit_source}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(scalelab main.cpp)

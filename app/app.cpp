@@ -21,8 +21,13 @@ struct Subcommand {
 constexpr std::array commands{
     Subcommand{"run", "time one workload, alone or under mpirun or srun", run_command},
     Subcommand{"sweep", "launch a study's cases, and report them", sweep_command},
+    Subcommand{"submit", "send a study through the Slurm queue", submit_command},
+    Subcommand{"status", "show where each case of a study stands", status_command},
+    Subcommand{"cancel", "end a study's Slurm jobs", cancel_command},
     Subcommand{"report", "turn records into tables and figures", report_command},
     Subcommand{"list", "show the workloads and their options", list_command},
+    Subcommand{"case", "(in batch scripts) run one case and store its record", case_command},
+    Subcommand{"rank", "(in launch lines) note a rank's placement and become its program", rank_command},
 };
 
 std::string overview() {

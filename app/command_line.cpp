@@ -95,6 +95,20 @@ CommandLine parse_command_line(const std::vector<std::string>& arguments,
   return line;
 }
 
+CommandLine parse_with_one_operand(const std::vector<std::string>& arguments,
+                                   const std::vector<OptionSpec>& specs, std::string_view wanted) {
+  CommandLine line = parse_command_line(arguments, specs);
+  if (line.operands.empty()) throw InputError(fmt::format("name {}", wanted));
+  if (line.operands.size() > 1) throw InputError(fmt::format("'{}' belongs to no option", line.operands[1]));
+  return line;
+}
+
+std::pair<std::vector<std::string>, std::vector<std::string>> split_at_dashes(
+    const std::vector<std::string>& arguments) {
+  const auto dashes = std::ranges::find(arguments, "--");
+  return {{arguments.begin(), dashes}, {dashes == arguments.end() ? dashes : dashes + 1, arguments.end()}};
+}
+
 bool asks_for_help(const std::vector<std::string>& arguments) {
   return std::ranges::any_of(arguments,
                              [](const std::string& word) { return word == "--help" || word == "-h"; });

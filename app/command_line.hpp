@@ -17,6 +17,14 @@ struct CommandLine {
 CommandLine parse_command_line(const std::vector<std::string>& arguments,
                                const std::vector<OptionSpec>& specs);
 
+/// Also refuses any other number of operands. `wanted` completes "name ...".
+CommandLine parse_with_one_operand(const std::vector<std::string>& arguments,
+                                   const std::vector<OptionSpec>& specs, std::string_view wanted);
+
+/// The words before the first "--", and those after it.
+std::pair<std::vector<std::string>, std::vector<std::string>> split_at_dashes(
+    const std::vector<std::string>& arguments);
+
 bool asks_for_help(const std::vector<std::string>& arguments);
 
 /// A line or more for each option.

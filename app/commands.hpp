@@ -22,9 +22,14 @@ struct Invocation {
   std::vector<std::string> arguments;
 };
 
+int cancel_command(const Invocation& invocation);
+int case_command(const Invocation& invocation);
 int list_command(const Invocation& invocation);
+int rank_command(const Invocation& invocation);
 int report_command(const Invocation& invocation);
 int run_command(const Invocation& invocation);
+int status_command(const Invocation& invocation);
+int submit_command(const Invocation& invocation);
 int sweep_command(const Invocation& invocation);
 
 }  // namespace scalelab

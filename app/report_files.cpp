@@ -20,15 +20,13 @@ constexpr double drawing_timeout_seconds = 600;
 /// The first python3 on PATH often lacks matplotlib while the system's has it.
 std::optional<std::string> find_python_with_matplotlib() {
   const char* named = std::getenv("SCALELAB_PYTHON");
-  const File nowhere("/dev/null", File::Mode::write);
+
   for (const std::string& python : named != nullptr
                                        ? std::vector<std::string>{named}
                                        : std::vector<std::string>{"python3", "/usr/bin/python3", "python"}) {
     if (!find_program(python)) continue;
-    const ProcessOutcome outcome =
-        run_process({{python, "-c", "import matplotlib"}}, nowhere, drawing_timeout_seconds);
-    if (outcome.ending == ProcessOutcome::Ending::interrupted) throw std::runtime_error("interrupted");
-    if (outcome.succeeded()) return python;
+    if (capture_output({{python, "-c", "import matplotlib"}}, drawing_timeout_seconds).outcome.succeeded())
+      return python;
   }
   return std::nullopt;
 }
@@ -36,11 +34,11 @@ std::optional<std::string> find_python_with_matplotlib() {
 /// Returns the line that tells the user how it went.
 std::string draw_figures(const Analysis& analysis, const Path& folder) {
   // An old figure beside new tables would pass for a new one.
-  for (const std::string& name : possible_figure_names()) {
+  const Path data = std::filesystem::absolute(folder / "figures.json");
+  for (const std::string& name : figure_names_in(std::filesystem::exists(data) ? read_file(data) : "")) {
     for (const char* ending : {".pdf", ".png"}) std::filesystem::remove(folder / (name + ending));
   }
   const FigureData figures = make_figures(analysis);
-  const Path data = std::filesystem::absolute(folder / "figures.json");
   const Path script = std::filesystem::absolute(folder / "render_figures.py");
   write_file_atomically(data, figures.json);
   if (figures.names.empty()) return "No figures: no curve has two points with a speedup.";

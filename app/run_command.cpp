@@ -149,9 +149,7 @@ class Run {
           fmt::format("name a workload right after run: {}", join(invocation.registry.names(), ", ")));
     }
     workload_ = &invocation.registry.find(arguments[0]);
-    const CommandLine line = parse_command_line(arguments, run_options(workload_->info()));
-    if (line.operands.size() > 1)
-      throw InputError(fmt::format("'{}' belongs to no option", line.operands[1]));
+    const CommandLine line = parse_with_one_operand(arguments, run_options(workload_->info()), "a workload");
     if (everyone_->is_root()) require_usable_destinations(line.options);
     problem_ = describe_problem(*workload_, line.options);
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "core/statistics.hpp"
 #include "core/text.hpp"
 
@@ -25,6 +27,21 @@ std::string describe_time(const Record& record) {
                      per_step(fastest), per_step(slowest));
 }
 
+/// Each phase's share of the time of all ranks and samples.
+std::string describe_phases(const Record& record) {
+  const auto total = [](const std::vector<double>& seconds) {
+    return std::accumulate(seconds.begin(), seconds.end(), 0.0);
+  };
+  std::map<std::string, double> phases;
+  for (const RankRecord& rank : record.per_rank) {
+    for (const auto& [phase, seconds] : rank.activity.phase_seconds) phases[phase] += total(seconds);
+  }
+  std::vector<std::string> shares;
+  for (const auto& [phase, seconds] : phases)
+    shares.push_back(fmt::format("{} {:.0f}%", phase, 100 * seconds / total(record.seconds) / record.ranks));
+  return join(shares, ", ");
+}
+
 }  // namespace
 
 std::string summarise_run(const Record& record) {
@@ -32,7 +49,11 @@ std::string summarise_run(const Record& record) {
   if (record.rate) {
     rows.emplace_back("time", describe_time(record));
     rows.emplace_back("rate", with_prefix(record.rate->value, record.rate->unit));
-    for (const Rate& rate : record.other_rates) rows.emplace_back("", with_prefix(rate.value, rate.unit));
+    for (const Rate& rate : record.other_rates) {
+      rows.emplace_back("", rate.unit.ends_with("/s") ? with_prefix(rate.value, rate.unit)
+                                                      : significant(rate.value, 3) + " " + rate.unit);
+    }
+    if (const std::string split = describe_phases(record); !split.empty()) rows.emplace_back("phases", split);
   }
   if (record.check) {
     rows.emplace_back(

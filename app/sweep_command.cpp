@@ -3,17 +3,14 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "app/build_info.hpp"
-#include "app/command_line.hpp"
 #include "app/commands.hpp"
-#include "app/report_files.hpp"
+#include "app/provenance.hpp"
+#include "app/study_input.hpp"
 #include "app/this_node.hpp"
 #include "core/error.hpp"
 #include "core/run_options.hpp"
 #include "core/text.hpp"
-#include "formats/text_lines.hpp"
-#include "report/report.hpp"
-#include "study/launch_command.hpp"
+#include "study/slurm/site_platform.hpp"
 #include "study/study_file.hpp"
 #include "study/sweep.hpp"
 
@@ -24,6 +21,9 @@ std::vector<OptionSpec> sweep_options() {
   return {{.name = "out",
            .type = OptionType::path,
            .help = "the study folder; a second call runs only what is missing or failed"},
+          {.name = "site",
+           .type = OptionType::path,
+           .help = "a site file, for its launcher, wrapper and node shape"},
           {.name = "dry-run", .type = OptionType::flag, .help = "print the launch lines, and run nothing"},
           {.name = "oversubscribe",
            .type = OptionType::flag,
@@ -50,21 +50,11 @@ std::vector<OptionSpec> series_flags() {
 
 struct SweepRequest {
   Options options;
-  Setting settings;
-  /// What becomes the folder's study.toml.
-  std::string text;
-  Path file;
-  bool is_from_flags = false;
+  SettingsFile study;
 };
 
-CommandLine parse_with_one_operand(const std::vector<std::string>& arguments,
-                                   const std::vector<OptionSpec>& specs) {
-  CommandLine line = parse_command_line(arguments, specs);
-  if (line.operands.empty())
-    throw InputError("name a study file or a workload, as in: scalelab sweep first.toml --out out/first");
-  if (line.operands.size() > 1) throw InputError(fmt::format("'{}' belongs to no option", line.operands[1]));
-  return line;
-}
+constexpr const char* sweep_operand =
+    "a study file or a workload, as in: scalelab sweep first.toml --out out/first";
 
 SweepRequest request_from_file(const Invocation& invocation) {
   const std::string first = invocation.arguments.empty() ? "-" : invocation.arguments[0];
@@ -72,11 +62,8 @@ SweepRequest request_from_file(const Invocation& invocation) {
       first.find_first_of("./") == std::string::npos) {
     invocation.registry.find(first);  // It names the nearest workload.
   }
-  const CommandLine line = parse_with_one_operand(invocation.arguments, sweep_options());
-  SweepRequest request{
-      .options = line.options, .text = read_text(line.operands[0]), .file = line.operands[0]};
-  request.settings = parse_settings(request.text, request.file);
-  return request;
+  const CommandLine line = parse_with_one_operand(invocation.arguments, sweep_options(), sweep_operand);
+  return {line.options, read_settings_file(line.operands[0])};
 }
 
 Setting list_setting(const std::string& key, const std::vector<std::string>& words) {
@@ -97,11 +84,10 @@ SweepRequest request_from_flags(const Invocation& invocation) {
   std::vector<OptionSpec> specs = sweep_options();
   specs.insert(specs.end(), keys.begin(), keys.end());
 
-  SweepRequest request{.options = parse_with_one_operand(invocation.arguments, specs).options,
-                       .file = info.name,
-                       .is_from_flags = true};
-  std::vector<Setting>& items = request.settings.items;
-  request.settings.kind = Setting::Kind::table;
+  SweepRequest request{.options = parse_with_one_operand(invocation.arguments, specs, sweep_operand).options};
+  request.study.settings.kind = Setting::Kind::table;
+  std::vector<Setting>& items = request.study.settings.items;
+  items.push_back({.key = "name", .text = info.name});
   items.push_back({.key = "workload", .text = info.name});
   for (const OptionSpec& spec : keys) {
     if (!request.options.has(spec.name)) continue;
@@ -121,33 +107,35 @@ SweepRequest request_from_flags(const Invocation& invocation) {
   }
   if (!request.options.has("ranks") && !request.options.has("threads"))
     throw InputError("give the counts to sweep, as in --ranks 1,2,4");
-  request.text = to_toml(request.settings);
+  request.study.text = to_toml(request.study.settings);
   return request;
 }
 
-void tell_user(const std::string& line) { fmt::print(stderr, "{}\n", one_line(line)); }
-
-void require_a_launcher() {
-  if (std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr || std::getenv("PMI_SIZE") != nullptr) {
-    throw InputError("sweep starts mpirun itself: run it without mpirun or srun in front");
+/// The Slurm allocation that the sweep is in, or else this node.
+Platforms platforms_here(const slurm::Site& site) {
+  const NodeShape node = survey_this_node();
+  Platforms platforms{.program = this_program()};
+  for (const auto& [platform, settings] :
+       {std::pair{&platforms.cpu, &site.cpu}, {&platforms.gpu, &site.gpu}}) {
+    if (settings->launcher == "srun" && std::getenv("SLURM_JOB_ID") == nullptr) {
+      throw InputError("the site's launcher is srun, and this is no Slurm allocation: use scalelab submit");
+    }
+    const Platform local{
+        .node = node, .launcher = {.arguments = settings->launcher_arguments, .wrapper = settings->wrapper}};
+    *platform = slurm::current_allocation(*settings, node).value_or(local);
   }
-  if (!find_program(find_mpirun()))
-    throw InputError(fmt::format("cannot find {}; load your MPI, or set SCALELAB_MPIRUN", find_mpirun()));
+  platforms.allocated_nodes = platforms.cpu.nodes;
+  return platforms;
 }
 
-int run_and_report(const SweepRequest& request, const std::vector<Case>& cases, StudyFolder& folder,
-                   const SweepSettings& settings) {
-  require_a_launcher();
-  folder.open_for_writing();
-  std::error_code ignored;
-  if (!std::filesystem::equivalent(request.file, folder.root() / "study.toml", ignored))
-    folder.save_study(request.text);
-  // Sweeps from flags add up in one folder; a study file stands for the whole of its study.
-  if (const int moved = request.is_from_flags ? 0 : folder.set_aside_outdated(cases); moved > 0) {
-    tell_user(fmt::format("The study or its input has changed: moved {} to {}", counted(moved, "record"),
-                          (folder.root() / "superseded").string()));
+void refuse_to_run_as_a_rank() {
+  const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
+  if (std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr || (tasks != nullptr && parse_integer(tasks) > 1)) {
+    throw InputError("sweep starts the ranks itself: run it without mpirun or srun in front");
   }
+}
 
+int run_and_report(const std::vector<Case>& cases, const StudyFolder& folder, const SweepSettings& settings) {
   const SweepTally tally = run_sweep(cases, folder, settings);
   if (tally.signal != 0) {
     tell_user("Interrupted. The same command goes on from here.");
@@ -157,10 +145,8 @@ int run_and_report(const SweepRequest& request, const std::vector<Case>& cases, 
   tell_user(fmt::format("{} measured, {} already done, {} skipped, {} failed", tally.measured, tally.reused,
                         tally.skipped, tally.failed));
   tell_user("");
-  const Analysis analysis = analyse_paths({folder.root()}, false);
-  fmt::print("{}", text_report(analysis));
-  write_report_files(analysis, folder.report_folder());
-  return tally.failed > 0 ? exit_failed : exit_ok;
+  const bool results_disagree = report_folder(folder);
+  return tally.failed > 0 || results_disagree ? exit_failed : exit_ok;
 }
 
 }  // namespace
@@ -172,7 +158,8 @@ int sweep_command(const Invocation& invocation) {
     print_help(
         "Usage: scalelab sweep STUDY.toml --out DIR [options]\n"
         "       scalelab sweep WORKLOAD --ranks 1,2,4 --out DIR [options] [options of run]\n\n"
-        "Launches each case with mpirun, then writes the tables and figures. An option of run that is given\n"
+        "Launches each case, here or in the Slurm allocation that it is in, then\n"
+        " writes the tables and figures. An option of run that is given\n"
         "several values, as in --device cpu,gpu, makes a curve for each.",
         specs, "  scalelab sweep nbody --size 32768 --ranks 1,2,4 --out out/nbody");
     return exit_ok;
@@ -181,21 +168,26 @@ int sweep_command(const Invocation& invocation) {
       !invocation.arguments.empty() && invocation.registry.contains(invocation.arguments[0]);
   const SweepRequest request =
       names_workload ? request_from_flags(invocation) : request_from_file(invocation);
-  const Study study = read_study(request.settings, request.file, invocation.registry);
+  const Study study = read_study(request.study.settings, request.study.path, invocation.registry);
+  const SettingsFile site = site_file_of(request.options);
   const bool is_dry_run = request.options.flag("dry-run");
   if (!request.options.has("out") && !is_dry_run)
     throw InputError("name a folder for the records with --out");
 
-  const SweepSettings settings{.program = this_program(),
-                               .commit = build_commit(),
-                               .node = survey_this_node(),
+  refuse_to_run_as_a_rank();
+  const SweepSettings settings{.platforms = platforms_here(slurm::read_site(site.settings)),
                                .may_oversubscribe = request.options.flag("oversubscribe"),
+                               .provenance = [&] { return gather_provenance(invocation.words); },
                                .tell = tell_user};
-  const std::vector<Case> cases = plan_cases(study, settings.node);
+  const std::vector<Case> cases = plan_cases(study, settings.platforms);
   StudyFolder folder(request.options.find<std::string>("out").value_or("out"));
-  if (!is_dry_run) return run_and_report(request, cases, folder, settings);
-  fmt::print("{}", describe_sweep(cases, folder, settings));
-  return exit_ok;
+  if (is_dry_run) {
+    fmt::print("{}", describe_sweep(cases, folder, settings));
+    return exit_ok;
+  }
+  require_programs(cases, folder, settings);
+  prepare_folder(folder, request.study, site, cases);
+  return run_and_report(cases, folder, settings);
 }
 
 }  // namespace scalelab

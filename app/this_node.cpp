@@ -8,8 +8,7 @@ namespace scalelab {
 
 NodeShape survey_this_node() {
   const Topology topology(false);
-  const CpuList cpus = topology.process_cpus();
-  topology.bind_thread(cpus);
+  const CpuList cpus = topology.undo_openmp_pinning();
   const auto within_quota = [quota = cpu_quota()](std::size_t count) {
     return std::max(1, static_cast<int>(std::min(static_cast<double>(count), quota.value_or(1e9))));
   };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "study/cases.hpp"
+#include "study/platform.hpp"
 
 namespace scalelab {
 

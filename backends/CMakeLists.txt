@@ -1,5 +1,5 @@
 scalelab_layer(backends
-  SOURCES core_sharing.cpp host_device.cpp host_limits.cpp rank_context.cpp
+  SOURCES host_device.cpp host_limits.cpp rank_context.cpp
           staged_transport.cpp topology.cpp
           mpi/mpi_group.cpp mpi/mpi_session.cpp mpi/mpi_support.cpp mpi/mpi_transport.cpp
   USES core

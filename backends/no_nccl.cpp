@@ -3,7 +3,7 @@
 
 namespace scalelab {
 
-std::unique_ptr<Transport> make_nccl_transport(GpuDevice& /*device*/, Group& /*world*/, bool /*share_gpu*/) {
+NcclConnection connect_nccl(GpuDevice& /*device*/, Group& /*world*/, bool /*share_gpu*/) {
   throw AgreedError(
       "scalelab was built without NCCL: build it again with NCCL_ROOT set, or use --transport mpi", true);
 }

@@ -2,16 +2,14 @@
 
 #include <fmt/format.h>
 #include <omp.h>
-#include <unistd.h>
 
-#include <array>
 #include <cstdlib>
 #include <set>
 
-#include "backends/core_sharing.hpp"
 #include "backends/host_device.hpp"
 #include "backends/host_limits.hpp"
 #include "backends/staged_transport.hpp"
+#include "core/core_sharing.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 
@@ -20,10 +18,12 @@ namespace {
 
 constexpr double tolerated_contention = 0.05;
 
-std::string host_name() {
-  std::array<char, 256> name{};
-  ::gethostname(name.data(), name.size() - 1);
-  return name.data();
+/// The lowest rank's, on every rank.
+std::optional<std::string> first_complaint(Group& world, const std::optional<std::string>& mine) {
+  for (const std::string& message : world.gather_text(mine.value_or(""))) {
+    if (!message.empty()) return message;
+  }
+  return std::nullopt;
 }
 
 int count_distinct(const std::vector<std::string>& values) {
@@ -134,7 +134,9 @@ std::unique_ptr<Transport> RankContext::connect(const MpiSession& session, Group
         true);
   }
   if (request_.share_gpu && nodes_ == 1) ::setenv("NCCL_SOCKET_IFNAME", "lo", 0);
-  return make_nccl_transport(*gpu_, everyone, request_.share_gpu);
+  NcclConnection connection = connect_nccl(*gpu_, everyone, request_.share_gpu);
+  nccl_chose_sockets_ = connection.chose_sockets;
+  return std::move(connection.transport);
 }
 
 void RankContext::require_memory(const MemoryNeed& need) {
@@ -162,28 +164,33 @@ std::optional<Warning> RankContext::audit_cores() {
     for (CoreList& cores : node_->gather_lists(topology_.cores_of(masks.at(thread))))
       threads.push_back(std::move(cores));
   }
-  std::set<int> cores;
-  for (const CoreList& list : threads) cores.insert(list.begin(), list.end());
-
-  std::string complaint;
-  const auto quota = cpu_quota();
-  if (!each_gets_a_core(threads)) {
-    complaint =
-        fmt::format("{} on {} were bound to {}, so some shared one", counted(std::ssize(threads), "thread"),
-                    host_name(), counted(std::ssize(cores), "core"));
-  } else if (quota && *quota < static_cast<double>(threads.size())) {
-    complaint = fmt::format("{} on {} shared a CPU quota of {:.3g} cores",
-                            counted(std::ssize(threads), "thread"), host_name(), *quota);
-  }
-  for (const std::string& message : world_->gather_text(complaint)) {
-    if (!message.empty()) return Warning{"oversubscribed", message};
-  }
+  if (auto why = first_complaint(*world_, why_oversubscribed(threads, cpu_quota(), host_name())))
+    return Warning{"oversubscribed", *why};
   if (contention_ > tolerated_contention) {
     return Warning{
         "contended",
         fmt::format("other programs kept a rank from its core for {:.0f}% of the time", 100 * contention_)};
   }
   return std::nullopt;
+}
+
+void RankContext::audit_gpus(const CpuList& cpus, Record& record) {
+  if (request_.share_gpu || record.gpus < record.ranks) {
+    record.warnings.push_back(
+        {"shared-gpu",
+         fmt::format("{} ran on {}{}, which checks answers and not speed", counted(record.ranks, "rank"),
+                     counted(*record.gpus, "GPU"), request_.share_gpu ? " with share-gpu" : "")});
+  }
+  std::optional<std::string> far;
+  if (Topology::near_device(cpus, gpu_info_.pci_address).empty()) {
+    far = fmt::format("rank {} ran on CPUs {} of {}, none of them next to its GPU", world_->rank(),
+                      format_cpus(cpus), host_name());
+  }
+  if (auto why = first_complaint(*world_, far)) record.warnings.push_back({"far-from-gpu", *why});
+  // Within a node NCCL names a network and does not use it.
+  if (world_->max(nccl_chose_sockets_ ? 1 : 0) > 0 && (nodes_ > 1 || request_.share_gpu)) {
+    record.warnings.push_back({"nccl-tcp", "NCCL found no fast network, and sent over TCP sockets"});
+  }
 }
 
 void RankContext::describe(Record& record) {
@@ -211,12 +218,7 @@ void RankContext::describe(Record& record) {
   }
 
   if (auto warning = audit_cores()) record.warnings.push_back(std::move(*warning));
-  if (gpu_ != nullptr && (request_.share_gpu || record.gpus < record.ranks)) {
-    record.warnings.push_back(
-        {"shared-gpu",
-         fmt::format("{} ran on {}{}, which checks answers and not speed", counted(record.ranks, "rank"),
-                     counted(*record.gpus, "GPU"), request_.share_gpu ? " with share-gpu" : "")});
-  }
+  if (gpu_ != nullptr) audit_gpus(cpus, record);
   const auto models = world_->gather_text(record.hardware.cpu_model + " " + gpu_info_.model);
   if (count_distinct(models) > 1) {
     record.warnings.push_back(

@@ -43,6 +43,7 @@ class RankContext {
   void place_threads(Group& everyone);
   std::unique_ptr<Transport> connect(const MpiSession& session, Group& everyone);
   std::optional<Warning> audit_cores();
+  void audit_gpus(const CpuList& cpus, Record& record);
 
   PlacementRequest request_;
   Topology topology_;
@@ -52,6 +53,7 @@ class RankContext {
   int threads_ = 1;
   /// The largest share of the watched time for which a rank was kept from its core.
   double contention_ = 0;
+  bool nccl_chose_sockets_ = false;
   GpuInfo gpu_info_;
   /// Each rank's GPU; empty on the CPU.
   std::vector<std::string> gpu_uuids_;

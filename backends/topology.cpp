@@ -2,8 +2,10 @@
 
 #include <hwloc.h>
 #include <omp.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <fstream>
 #include <set>
@@ -41,6 +43,13 @@ hwloc_topology* load_topology() {
 }
 
 }  // namespace
+
+std::string host_name() {
+  if (const char* name = std::getenv("SLURMD_NODENAME")) return name;
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
 
 std::string format_cpus(const CpuList& cpus) {
   char* text = nullptr;
@@ -99,6 +108,12 @@ CpuList Topology::process_cpus() const {
     cpus.insert(of_place.begin(), of_place.end());
   }
   return {cpus.begin(), cpus.end()};
+}
+
+CpuList Topology::undo_openmp_pinning() const {
+  CpuList cpus = process_cpus();
+  bind_thread(cpus);
+  return cpus;
 }
 
 CpuList Topology::thread_cpus() const {

@@ -11,6 +11,9 @@ namespace scalelab {
 /// Hardware threads by the operating system's numbers, ascending.
 using CpuList = std::vector<int>;
 
+/// Slurm's name for this node where it has one, since that is what a site acts on; else the host's.
+std::string host_name();
+
 /// As in "0-3,8".
 std::string format_cpus(const CpuList& cpus);
 
@@ -32,6 +35,8 @@ class Topology {
   /// Where this process may run. With OMP_PROC_BIND or OMP_PLACES set, OpenMP has pinned the first thread
   /// before `main`, so that thread's own mask says too little.
   CpuList process_cpus() const;
+  /// Gives the calling thread all of those again, since programs that it starts inherit its mask.
+  CpuList undo_openmp_pinning() const;
   CpuList thread_cpus() const;
   /// Where the control group would let it run, whatever its mask.
   CpuList permitted_cpus() const;

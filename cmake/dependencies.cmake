@@ -10,8 +10,9 @@ pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy>=1.0)
 
 # Static where the site has that, so that the program starts on nodes without Boost.
 find_package(Boost 1.74 CONFIG REQUIRED)
-find_library(PROGRAM_OPTIONS_LIBRARY NAMES libboost_program_options.a boost_program_options
-             HINTS "${Boost_DIR}/../.." REQUIRED)
+foreach(part program_options regex)
+  find_library(boost_${part} NAMES libboost_${part}.a boost_${part} HINTS "${Boost_DIR}/../.." REQUIRED)
+endforeach()
 
 # Used header-only, whatever the package's own CMake file would link.
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)

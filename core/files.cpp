@@ -57,6 +57,10 @@ File::File(Path path, Mode mode)
   }
 }
 
+File::File(int descriptor) : path_("a temporary file"), descriptor_(descriptor) {
+  if (descriptor_ < 0) fail("make");
+}
+
 File::~File() { ::close(descriptor_); }
 
 void File::fail(std::string_view action) const {
@@ -100,6 +104,18 @@ std::string read_file(const Path& path) {
   std::string content(file.size(), '\0');
   file.read_at(0, std::as_writable_bytes(std::span(content)));
   return content;
+}
+
+Path resolve_path(const std::string& typed, const Path& folder) {
+  const char* home = std::getenv("HOME");
+  const Path path =
+      typed.starts_with("~/") && home != nullptr ? Path(home) / typed.substr(2) : folder / typed;
+  // Only dots are dropped: what .. means depends on links.
+  Path plain;
+  for (const Path& part : std::filesystem::absolute(path)) {
+    if (part != "." && !part.empty()) plain /= part;
+  }
+  return plain;
 }
 
 Path partial_path(const Path& path) {

@@ -21,6 +21,8 @@ class File {
   enum class Mode { read, write, create, append };
 
   File(Path path, Mode mode);
+  /// Takes over a descriptor that has no name.
+  explicit File(int descriptor);
   ~File();
   File(const File&) = delete;
   File& operator=(const File&) = delete;
@@ -41,6 +43,9 @@ class File {
 };
 
 std::string read_file(const Path& path);
+
+/// A path as typed in a file that lies in `folder`, made absolute. ~/ is the home folder.
+Path resolve_path(const std::string& typed, const Path& folder);
 
 /// Where to write what will replace `path`: beside it, so that renaming is atomic.
 Path partial_path(const Path& path);

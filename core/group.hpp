@@ -67,6 +67,7 @@ class Group {
     std::vector<T> padded(longest * size());
     gather_bytes(std::as_bytes(std::span(mine)), std::as_writable_bytes(std::span(padded)));
     std::vector<std::vector<T>> lists;
+    lists.reserve(size());
     for (int peer = 0; peer < size(); ++peer) {
       lists.emplace_back(padded.begin() + peer * longest, padded.begin() + peer * longest + counts[peer]);
     }

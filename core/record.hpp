@@ -16,7 +16,8 @@ namespace scalelab {
 
 inline constexpr int record_schema = 1;
 
-enum class Status { ok, failed, timeout, skipped };
+/// A pending record is a case that has been planned and has not run.
+enum class Status { ok, failed, timeout, skipped, pending };
 std::string to_string(Status status);
 
 struct Warning {
@@ -94,8 +95,42 @@ struct Provenance {
   std::map<std::string, std::string> slurm;
 };
 
+/// Where to find a number in what a user's program writes. The last match of the first group counts.
+struct OutputPattern {
+  std::string pattern;
+  /// In the launch's working folder; empty for standard output and error.
+  std::string file;
+};
+
+/// A user's program, and how its figure is read.
+struct ProgramInfo {
+  /// With its placeholders filled in, and as the study gave it.
+  std::vector<std::string> command;
+  std::vector<std::string> command_template;
+  std::string workdir;
+  /// False when the command is run as it is, without mpirun or srun.
+  bool uses_launcher = true;
+  /// "wall", "time", "rate" or "rate-per-unit".
+  std::string kind;
+  std::string unit;
+  std::string preset;
+  std::optional<OutputPattern> metric;
+  /// A result that every launch of a curve must agree on, and the relative difference allowed.
+  std::optional<OutputPattern> result;
+  std::optional<double> tolerance;
+  std::optional<int> ranks_per_gpu;
+};
+
+/// One of the nodes or GPUs of an allocation, for a case that is repeated on each.
+struct Slot {
+  int node = 0;
+  std::optional<int> gpu;
+};
+
 /// A record's place in a study.
 struct CaseInfo {
+  /// Unique in a study folder, and safe as a file name.
+  std::string id;
   std::string study;
   /// The curve's name, such as "n-body/gpu".
   std::string series;
@@ -109,11 +144,20 @@ struct CaseInfo {
   std::optional<int> nodes;
   /// The values of the swept keys.
   Options swept;
+  /// The values of the keys of which only the fastest choice is reported.
+  Options best_of;
+  std::optional<Slot> slot;
+  std::optional<double> timeout_seconds;
   /// The `problem` key.
   std::string problem;
   /// The launcher's whole command line.
   std::vector<std::string> command;
 };
+
+/// Equal for exactly the records of one curve in a folder. The choices of `best_of` have their own curve ids.
+inline std::string curve_identity(const CaseInfo& info) {
+  return info.series + '\0' + info.scaling + '\0' + (info.best_of.all().empty() ? info.curve_id : "");
+}
 
 struct Record {
   std::string workload;
@@ -153,6 +197,7 @@ struct Record {
   std::optional<MemoryEstimate> memory_estimate;
   Hardware hardware;
   Provenance provenance;
+  std::optional<ProgramInfo> program;
   std::optional<CaseInfo> study_case;
 };
 

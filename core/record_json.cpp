@@ -12,7 +12,7 @@
 namespace scalelab {
 namespace {
 
-constexpr std::array<const char*, 4> status_names{"ok", "failed", "timeout", "skipped"};
+constexpr std::array<const char*, 5> status_names{"ok", "failed", "timeout", "skipped", "pending"};
 
 void visit_keys(auto& key, Warning& warning) {
   key.required("code", warning.code);
@@ -51,9 +51,11 @@ void visit_keys(auto& key, RankRecord& rank) {
   key("compute_seconds", rank.activity.compute_seconds);
   key("wait_seconds", rank.activity.wait_seconds);
   key("phase_seconds", rank.activity.phase_seconds);
-  key("bytes_sent", rank.activity.bytes_sent);
-  key("messages_sent", rank.activity.messages_sent);
-  key("peak_host_bytes", rank.peak_host_bytes);
+  if (!rank.activity.compute_seconds.empty()) {  // Nothing is counted inside a user's program.
+    key("bytes_sent", rank.activity.bytes_sent);
+    key("messages_sent", rank.activity.messages_sent);
+  }
+  key.unless_zero("peak_host_bytes", rank.peak_host_bytes);
   key("peak_gpu_bytes", rank.peak_gpu_bytes);
 }
 
@@ -80,7 +82,32 @@ void visit_keys(auto& key, Provenance& provenance) {
   key("slurm", provenance.slurm);
 }
 
+void visit_keys(auto& key, OutputPattern& output) {
+  key.required("pattern", output.pattern);
+  key("file", output.file);
+}
+
+void visit_keys(auto& key, ProgramInfo& program) {
+  key("command", program.command);
+  key("command_template", program.command_template);
+  key("workdir", program.workdir);
+  key("uses_launcher", program.uses_launcher);
+  key.required("kind", program.kind);
+  key("unit", program.unit);
+  key("preset", program.preset);
+  key("metric", program.metric);
+  key("result", program.result);
+  key("tolerance", program.tolerance);
+  key("ranks_per_gpu", program.ranks_per_gpu);
+}
+
+void visit_keys(auto& key, Slot& slot) {
+  key("node", slot.node);
+  key("gpu", slot.gpu);
+}
+
 void visit_keys(auto& key, CaseInfo& info) {
+  key("id", info.id);
   key("study", info.study);
   key.required("series", info.series);
   key("curve_id", info.curve_id);
@@ -89,6 +116,9 @@ void visit_keys(auto& key, CaseInfo& info) {
   key("launch", info.launch);
   key("nodes", info.nodes);
   key("swept", info.swept);
+  key("best_of", info.best_of);
+  key("slot", info.slot);
+  key("timeout_seconds", info.timeout_seconds);
   key("problem", info.problem);
   key("command", info.command);
 }
@@ -99,7 +129,7 @@ void visit_keys(auto& key, Record& record) {
   key("reason", record.reason);
   key.required("device", record.device);
   key("precision", record.precision);
-  key("size", record.size);
+  key.unless_zero("size", record.size);
   key("title", record.title);
   key("parameters", record.parameters);
   key("inputs", record.inputs);
@@ -124,6 +154,7 @@ void visit_keys(auto& key, Record& record) {
   key("memory_estimate", record.memory_estimate);
   key("hardware", record.hardware);
   key("provenance", record.provenance);
+  key("program", record.program);
   key("case", record.study_case);
 }
 
@@ -155,9 +186,12 @@ struct KeyWriter {
 
   void always(const char* name, auto& value) { object[name] = encode(value); }
   void required(const char* name, auto& value) { always(name, value); }
+  void unless_zero(const char* name, Index value) {
+    if (value != 0) always(name, value);
+  }
   void operator()(const char* name, auto& value) {
     Json encoded = encode(value);
-    if (!encoded.empty() && encoded != "") object[name] = std::move(encoded);
+    if (!encoded.empty() && encoded != Json("")) object[name] = std::move(encoded);
   }
 };
 
@@ -208,6 +242,7 @@ struct KeyReader {
 
   bool has(const char* name) const { return object.contains(name) && !object[name].is_null(); }
   void always(const char* name, auto& value) const { (*this)(name, value); }
+  void unless_zero(const char* name, Index& value) const { (*this)(name, value); }
   void required(const char* name, auto& value) const {
     if (!has(name)) throw InputError(fmt::format("\"{}\" is missing", name));
     (*this)(name, value);
@@ -232,6 +267,7 @@ void require_plausible(const Record& record) {
   if (record.seconds.empty() || !std::ranges::all_of(record.seconds, is_positive)) {
     throw InputError("\"seconds\" must hold at least one time, and only positive ones");
   }
+  if (record.rate && !is_positive(record.rate->value)) throw InputError("the rate must be positive");
   if (record.work && !is_positive(*record.work)) throw InputError("\"work\" must be positive");
 }
 

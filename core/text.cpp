@@ -7,6 +7,7 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 namespace scalelab {
@@ -41,7 +42,10 @@ std::string shell_word(const std::string& word) {
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
   std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  for (const char c : word) {
+    if (c == '\n' && quoted.back() == '\r') quoted += "''";  // sbatch refuses a script with a DOS line break.
+    quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  }
   return quoted + "'";
 }
 
@@ -67,6 +71,20 @@ std::string one_line(std::string_view text) {
   return line;
 }
 
+std::string slug_of(std::string_view name) {
+  std::string plain = lower_case(name.substr(0, 60));
+  std::ranges::replace_if(
+      plain, [](unsigned char c) { return c >= 0x80 || std::isalnum(c) == 0; }, ' ');
+  const std::string slug = fmt::format("{}", fmt::join(split(plain, " "), "-"));
+  return slug.empty() ? "unnamed" : slug;
+}
+
+bool is_identifier(std::string_view text) {
+  return !text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) == 0 &&
+         std::ranges::all_of(text,
+                             [](unsigned char c) { return c < 0x80 && (std::isalnum(c) != 0 || c == '_'); });
+}
+
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> pieces;
   std::size_t begin = text.find_first_not_of(separators);
@@ -83,6 +101,14 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
 }
 
 std::optional<double> parse_real(std::string_view text) { return parse_whole<double>(trim(text)); }
+
+std::optional<double> parse_fortran_real(std::string_view text) {
+  if (const auto plain = parse_real(text)) return plain;
+  std::string with_e(text);
+  std::ranges::replace_if(
+      with_e, [](char c) { return c == 'd' || c == 'D'; }, 'e');
+  return parse_real(with_e);
+}
 
 std::optional<Index> parse_integer(std::string_view text) {
   std::string digits(trim(text));
@@ -139,6 +165,38 @@ std::string format_seconds(double seconds) {
   if (seconds >= 1 || seconds == 0) return significant(seconds, 4) + " s";
   if (seconds >= 1e-3) return significant(seconds * 1e3, 4) + " ms";
   return significant(seconds * 1e6, 4) + " us";
+}
+
+std::string rough_duration(double seconds) {
+  if (seconds < 100) return fmt::format("{:.0f} s", std::max(1.0, seconds));
+  return seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
+}
+
+std::optional<double> seconds_in_time_unit(std::string_view unit) {
+  static const std::map<std::string, double> units{{"ns", 1e-9},
+                                                   {"nanosecond", 1e-9},
+                                                   {"us", 1e-6},
+                                                   {"\u00b5s", 1e-6},
+                                                   {"\u03bcs", 1e-6},
+                                                   {"usec", 1e-6},
+                                                   {"microsecond", 1e-6},
+                                                   {"ms", 1e-3},
+                                                   {"msec", 1e-3},
+                                                   {"millisecond", 1e-3},
+                                                   {"s", 1},
+                                                   {"sec", 1},
+                                                   {"second", 1},
+                                                   {"m", 60},
+                                                   {"min", 60},
+                                                   {"minute", 60},
+                                                   {"h", 3600},
+                                                   {"hr", 3600},
+                                                   {"hour", 3600},
+                                                   {"d", 86400},
+                                                   {"day", 86400}};
+  std::string name = lower_case(trim(unit));
+  if (name.size() > 2 && name.ends_with('s') && !units.contains(name)) name.pop_back();
+  return units.contains(name) ? std::optional(units.at(name)) : std::nullopt;
 }
 
 std::string nearest_word(std::string_view word, const std::vector<std::string>& candidates) {

@@ -13,12 +13,18 @@ std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 /// Control characters become spaces, so that a name cannot break a line or steer a terminal.
 std::string one_line(std::string_view text);
+/// Its letters and digits in lower case, with hyphens between the runs: safe as part of a file name.
+std::string slug_of(std::string_view name);
+/// Letters, digits and _, with no digit first.
+bool is_identifier(std::string_view text);
 /// The pieces between any of the `separators`, without empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 
 /// The whole of `text` as a number, whatever the locale. NaN and infinity parse.
 std::optional<double> parse_real(std::string_view text);
+/// Also takes 1.5D-3.
+std::optional<double> parse_fortran_real(std::string_view text);
 /// Also takes 1e6 and 1_000_000.
 std::optional<Index> parse_integer(std::string_view text);
 
@@ -39,6 +45,10 @@ std::string with_prefix(double value, std::string_view unit);
 std::string prefixed_unit(Prefix prefix, std::string_view unit);
 std::string format_bytes(double bytes);
 std::string format_seconds(double seconds);
+/// As "40 s", "12 min" or "2.5 h".
+std::string rough_duration(double seconds);
+/// For ns to days, by symbol or by name.
+std::optional<double> seconds_in_time_unit(std::string_view unit);
 
 /// The candidate at the smallest edit distance from `word`.
 std::string nearest_word(std::string_view word, const std::vector<std::string>& candidates);

@@ -5,7 +5,8 @@ namespace scalelab {
 ProcessGrid summa_grid(ProductShape shape, int ranks) {
   return cheapest_grid(ranks, [&](ProcessGrid grid) {
     const auto received = [&](Index own_extent, int holders) {
-      return static_cast<double>(own_extent) * static_cast<double>(shape.k - shape.k / holders);
+      const Index fewest_held = shape.k / holders;
+      return static_cast<double>(own_extent) * static_cast<double>(shape.k - fewest_held);
     };
     return received(ceil_div(shape.m, grid.rows), grid.columns) +
            received(ceil_div(shape.n, grid.columns), grid.rows);

@@ -92,13 +92,7 @@ void TextLines::refuse(std::string_view why) const {
 }
 
 double TextLines::number(std::string_view word) const {
-  auto value = parse_real(word);
-  if (!value) {
-    std::string with_e(word);
-    std::ranges::replace_if(
-        with_e, [](char c) { return c == 'd' || c == 'D'; }, 'e');
-    value = parse_real(with_e);
-  }
+  const auto value = parse_fortran_real(word);
   if (!value) refuse(fmt::format("'{:.40}' is not a number", word));
   if (!std::isfinite(*value)) refuse(std::isnan(*value) ? "it holds a NaN" : "it holds an infinity");
   return *value;

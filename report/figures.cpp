@@ -38,8 +38,8 @@ std::vector<FigureKind> figure_kinds() {
 /// A count that has no value is a null, where the line breaks.
 Json figure_line(const Curve& curve, bool is_speedup) {
   const Point& baseline = *curve.baseline();
-  Json line{{"label", fmt::format("{} ({} a step at {})", one_line(curve.name),
-                                  format_seconds(*baseline.seconds), baseline.count)}};
+  Json line{{"label", fmt::format("{} ({} at {})", one_line(curve.name),
+                                  one_line(figure_text(curve, baseline)), baseline.count)}};
   for (const Point& point : curve.points) {
     line["x"].push_back(point.count);
     line["y"].push_back(point.speedup ? Json(is_speedup ? *point.speedup : 100 * *point.efficiency) : Json());
@@ -56,7 +56,7 @@ std::optional<Json> figure_json(const FigureKind& kind, const Analysis& analysis
   std::set<int> counts;
   std::set<int> baselines;
   for (const Curve& curve : analysis.curves) {
-    if (curve.scaling != kind.scaling || curve.count_unit != kind.count_unit ||
+    if (curve.is_survey || curve.scaling != kind.scaling || curve.count_unit != kind.count_unit ||
         std::ranges::count_if(curve.points, &Point::is_comparable) < 2)
       continue;
     figure["lines"].push_back(figure_line(curve, kind.is_speedup));
@@ -76,24 +76,75 @@ std::optional<Json> figure_json(const FigureKind& kind, const Analysis& analysis
   return figure;
 }
 
+/// Curves that differ in their swept size alone, joined into one line for each count. Rates in one unit
+/// share a figure.
+std::vector<Json> size_figures(const Analysis& analysis) {
+  using Line = std::map<Index, double>;
+  std::map<std::string, std::map<std::string, Line>> by_unit;
+  for (const Curve& curve : analysis.curves) {
+    if (!curve.swept.has("size") || curve.scaling == "weak" || curve.is_survey) continue;
+    const std::string part = "/size=" + to_text(curve.swept.all().at("size"));
+    std::string name = curve.name;
+    if (const std::size_t at = name.rfind(part); at != std::string::npos) name.erase(at, part.size());
+    for (const Point& point : curve.points) {
+      if (!point.is_comparable() || !point.rate || point.size == 0) continue;
+      const std::string label =
+          fmt::format("{}, {}", one_line(name), counted(point.count, count_noun(curve.count_unit)));
+      by_unit[point.rate->unit][label][point.size] = point.rate->value;
+      if (!point.is_rate_only) by_unit["s a step"][label][point.size] = *point.seconds;
+    }
+  }
+
+  std::vector<Json> figures;
+  for (auto& [unit, lines] : by_unit) {
+    std::erase_if(lines, [](const auto& line) { return line.second.size() < 2; });
+    if (lines.empty()) continue;
+    const bool is_time = unit == "s a step";
+    double highest = 0;
+    for (const auto& line : lines) {
+      for (const auto& point : line.second) highest = std::max(highest, point.second);
+    }
+    const Prefix prefix = prefix_for(is_time ? 1 : highest);
+    Json figure{{"name", is_time ? "time-by-size" : "rate-by-size-" + slug_of(unit)},
+                {"title", is_time ? "Time against size" : "Rate against size"},
+                {"x_label", "Size"},
+                {"y_label", is_time ? "Time per step (s)" : one_line(prefixed_unit(prefix, unit))},
+                {"log_y", is_time},
+                {"ideals", Json::array()}};
+    std::set<Index> sizes;
+    for (const auto& [label, points] : lines) {
+      Json line{{"label", label}};
+      for (const auto& [size, value] : points) {
+        line["x"].push_back(*sizes.insert(size).first);
+        line["y"].push_back(value / prefix.factor);
+      }
+      figure["lines"].push_back(std::move(line));
+    }
+    figure["x_ticks"] = sizes;
+    figures.push_back(std::move(figure));
+  }
+  return figures;
+}
+
 }  // namespace
 
 FigureData make_figures(const Analysis& analysis) {
-  FigureData data;
   Json figures = Json::array();
   for (const FigureKind& kind : figure_kinds()) {
-    if (auto figure = figure_json(kind, analysis)) {
-      data.names.push_back(kind.name());
-      figures.push_back(std::move(*figure));
-    }
+    if (auto figure = figure_json(kind, analysis)) figures.push_back(std::move(*figure));
   }
-  data.json = json_text(figures);
-  return data;
+  for (Json& figure : size_figures(analysis)) figures.push_back(std::move(figure));
+  const std::string json = json_text(figures);
+  return {figure_names_in(json), json};
 }
 
-std::vector<std::string> possible_figure_names() {
+std::vector<std::string> figure_names_in(std::string_view json) {
   std::vector<std::string> names;
-  for (const FigureKind& kind : figure_kinds()) names.push_back(kind.name());
+  for (const Json& figure : Json::parse(json, nullptr, false)) {
+    // Each is a name in the report's folder, whatever the file has been edited to say.
+    if (figure.is_object() && figure.contains("name") && figure["name"].is_string())
+      names.push_back(slug_of(figure["name"].get<std::string>()));
+  }
   return names;
 }
 

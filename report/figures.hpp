@@ -15,11 +15,12 @@ struct FigureData {
   std::string json;
 };
 
-/// Speedup and efficiency, for each kind of scaling and unit of count that has a curve of two points or more.
+/// Speedup and efficiency, for each kind of scaling and unit of count that has a curve of two points or more;
+/// and where sizes are swept, rate and time against size.
 FigureData make_figures(const Analysis& analysis);
 
-/// Every name that `make_figures` can give, so that figures left by an earlier report can be removed.
-std::vector<std::string> possible_figure_names();
+/// Of an earlier report's JSON, so that its figures can be removed.
+std::vector<std::string> figure_names_in(std::string_view json);
 
 /// The Python script that draws them.
 std::string_view figure_renderer();

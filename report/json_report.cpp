@@ -24,8 +24,11 @@ Json curve_json(const Curve& curve) {
             {"scaling", curve.scaling},
             {"count_unit", curve.count_unit},
             {"swept", options_json(curve.swept)}};
-  if (const Point* baseline = curve.baseline())
-    json["baseline"] = {{"count", baseline->count}, {"seconds", *baseline->seconds}};
+  if (const Point* baseline = curve.baseline()) {
+    json["baseline"]["count"] = baseline->count;
+    json["baseline"][baseline->is_rate_only ? "rate" : "seconds"] =
+        baseline->is_rate_only ? baseline->rate->value : *baseline->seconds;
+  }
   for (const Point& point : curve.points) json["points"].push_back(point_json(curve, point));
   return json;
 }

@@ -9,14 +9,15 @@ std::vector<Field> point_fields(const Curve& curve, const Point& point) {
   const auto real = [](std::optional<double> value) { return value ? Value(*value) : std::nullopt; };
   const auto whole = [](std::optional<int> value) { return value ? Value(Index{*value}) : std::nullopt; };
   const auto text = [](const std::string& value) { return value.empty() ? std::nullopt : Value(value); };
+  const bool is_rate = curve.program && curve.program->kind.starts_with("rate");
   return {{"series", curve.name},
           {"scaling", curve.scaling},
-          {"size", point.size},
+          {"size", point.size > 0 ? Value(point.size) : std::nullopt},
           {"count", whole(point.count)},
           {"count_unit", curve.count_unit},
-          {"kind", text("time")},
-          {"value", real(point.seconds)},
-          {"unit", text("s")},
+          {"kind", text(is_rate ? "rate" : "time")},
+          {"value", real(point.is_rate_only ? point.rate->value : point.seconds)},
+          {"unit", text(is_rate ? curve.program->unit : "s")},
           {"speedup", real(point.speedup)},
           {"efficiency", real(point.efficiency)},
           {"rate", point.rate ? real(point.rate->value) : std::nullopt},
@@ -34,7 +35,10 @@ std::vector<Field> point_fields(const Curve& curve, const Point& point) {
           {"threads", whole(point.threads)},
           {"nodes", whole(point.nodes)},
           {"launches", whole(point.launches)},
-          {"samples_taken", whole(point.samples)}};
+          {"samples_taken", whole(point.samples)},
+          {"settings", text(settings_text(point.settings))},
+          {"place", text(point.place)},
+          {"vs_median", real(point.ratio_to_median)}};
 }
 
 std::vector<Warning> all_warnings(const Curve& curve, const Point& point) {

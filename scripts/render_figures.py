@@ -36,7 +36,7 @@ def as_text(label: str) -> str:
 
 def spaced_ticks(counts: list[int]) -> list[int]:
     """The counts, without those whose labels would run into the next."""
-    gap = math.log(counts[-1] / counts[0]) / 14
+    gap = math.log(counts[-1] / counts[0]) * (len(f"{counts[-1]:,}") + 2) / 60
     kept = [counts[-1]]
     for count in reversed(counts[:-1]):
         if math.log(kept[-1] / count) >= gap:
@@ -54,16 +54,21 @@ def draw(spec: dict[str, Any]) -> Figure:
         labels.append(as_text(line["label"]))
     for ideal in spec["ideals"]:
         dashes = axes.plot(ideal["x"], ideal["y"], color="0.45", linestyle="--", linewidth=1, zorder=1)
+        if "ideal" not in labels:
+            handles += dashes
+            labels.append("ideal")
 
     axes.set_xscale("log", base=2)
     ticks = spaced_ticks(spec["x_ticks"])
     axes.set_xticks(ticks, [f"{count:,}" for count in ticks])
     axes.xaxis.set_minor_locator(NullLocator())
     if spec["log_y"]:
-        axes.set_yscale("log", base=2)
+        axes.set_yscale("log")
         low, high = axes.get_ylim()
         axes.yaxis.set_major_locator(
-            LogLocator(base=2, subs=(1, 1.25, 1.5, 1.75) if high < 3 * low else (1,))
+            LogLocator(
+                base=2 if spec["ideals"] else 10, subs=(1, 1.25, 1.5, 1.75) if high < 3 * low else (1,)
+            )
         )
         axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
         axes.yaxis.set_minor_locator(NullLocator())
@@ -72,8 +77,8 @@ def draw(spec: dict[str, Any]) -> Figure:
     axes.set(title=spec["title"], xlabel=spec["x_label"], ylabel=spec["y_label"])
     axes.grid(color="0.9", linewidth=0.6)
     # The leading space keeps matplotlib from hiding a name that begins with an underscore.
-    labels = [f" {label}" for label in [*labels, "ideal"]]
-    axes.legend([*handles, *dashes], labels, loc="upper left", bbox_to_anchor=(0, -0.17), frameon=False)
+    labels = [f" {label}" for label in labels]
+    axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(0, -0.17), frameon=False)
     return figure
 
 

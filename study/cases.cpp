@@ -2,126 +2,185 @@
 
 #include <fmt/format.h>
 
-#include <cctype>
 #include <set>
 
 #include "core/error.hpp"
 #include "core/run_options.hpp"
 #include "core/text.hpp"
+#include "study/capacity.hpp"
+#include "study/process.hpp"
+#include "study/program/placeholders.hpp"
 
 namespace scalelab {
 namespace {
 
-/// Ranks in all, with "node" and "fill" settled.
-struct SettledCount {
-  int ranks;
-  int threads;
-  std::optional<int> nodes;
-  /// What weak scaling grows the problem by: cores or GPUs.
-  Index resources;
-};
-
-std::vector<SettledCount> settle_counts(const CurvePlan& curve, const NodeShape& node) {
-  const bool on_gpu = device_of(curve.options) == DeviceKind::gpu;
-  const int cores = curve.options.flag("smt") ? node.hardware_threads : node.cores;
-  std::map<std::pair<Index, int>, SettledCount> points;
-  for (const Count& count : curve.counts) {
-    int ranks = count.ranks;
-    if (ranks == whole_node) ranks = std::max(1, on_gpu ? node.gpus : cores / std::max(1, count.threads));
-    const int threads = count.threads == whole_node ? std::max(1, cores / ranks) : count.threads;
-    const Index all_ranks = Index{ranks} * count.nodes.value_or(1);
-    if (all_ranks * threads > INT32_MAX) throw InputError(fmt::format("{} ranks are too many", all_ranks));
-    const SettledCount point{static_cast<int>(all_ranks), threads, count.nodes,
-                             all_ranks * (on_gpu ? 1 : threads)};
-    // A GPU curve has one point for each number of GPUs: the one with the most threads.
-    SettledCount& kept = points.emplace(std::pair(point.resources, point.ranks), point).first->second;
-    kept.threads = std::max(kept.threads, threads);
-  }
-  std::vector<SettledCount> ascending;
-  for (const auto& entry : points) ascending.push_back(entry.second);
-  return ascending;
-}
-
-std::string slug_of(std::string_view name) {
-  std::string slug;
-  for (const unsigned char c : name) {
-    if (c < 0x80 && std::isalnum(c) != 0) {
-      slug += static_cast<char>(std::tolower(c));
-    } else if (!slug.empty() && slug.back() != '-') {
-      slug += '-';
-    }
-  }
-  slug = slug.substr(0, 60);
-  return slug.empty() || slug.back() == '-' ? slug : slug + '-';
-}
-
 /// Changes whenever the curve would measure something else. Adding counts or launches does not.
-std::string identify_curve(const CurvePlan& curve, const Problem& base, const std::vector<InputFile>& inputs,
+std::string identify_curve(const CurvePlan& curve, Options options, const std::vector<InputFile>& inputs,
                            const SettledCount& first) {
-  Options options = base.options;
   for (const char* place_only : {"input", "output", "json"}) options.erase(place_only);
   std::vector<std::string> words = options.to_arguments();
-  words.insert(words.end(), {curve.name, curve.workload->info().name, curve.problem});
+  words.insert(words.end(),
+               {curve.name, curve.workload != nullptr ? curve.workload->info().name : "", curve.problem});
   if (curve.weak)
     words.push_back(fmt::format("weak {} from {}", static_cast<int>(*curve.weak), first.resources));
+  if (curve.survey) words.push_back(fmt::format("survey {} of {}", curve.survey->of_gpus, first.ranks));
   const Count& count = curve.counts.front();
-  if (count.nodes) words.push_back(fmt::format("{} on each node", first.ranks / *first.nodes));
+  if (count.nodes) words.push_back(fmt::format("{} on each node", first.ranks / first.nodes));
   const bool threads_are_counts =
       std::ranges::any_of(curve.counts, [&](const Count& other) { return other.threads != count.threads; });
   if (!threads_are_counts) words.push_back(fmt::format("{} threads", count.threads));
   for (const InputFile& input : inputs) words.push_back(input.digest);
-  for (const auto& [name, value] : curve.launch.environment)
-    words.push_back(fmt::format("{}={}", name, value));
+  const auto add_pairs = [&](const Placeholders& pairs) {
+    for (const auto& [name, value] : pairs) words.push_back(fmt::format("{}={}", name, value));
+  };
+  add_pairs(curve.launch.environment);
+  add_pairs(curve.parameters);
   words.insert(words.end(), curve.launch.launcher_arguments.begin(), curve.launch.launcher_arguments.end());
+  if (curve.program) {
+    Record holder{.program = curve.program};
+    holder.program->workdir.clear();  // A study that is moved with its files stays the same study.
+    words.push_back(to_json(holder));
+  }
   return format_digest(digest_of(shell_command(words))).substr(0, 12);
+}
+
+std::string case_id(const Record& request, const Placeholders& per_count) {
+  const CaseInfo& info = *request.study_case;
+  std::string id = fmt::format("{}-{}x{}-", slug_of(info.series), request.ranks, request.threads);
+  if (info.slot)
+    id += fmt::format("n{}{}-", info.slot->node, info.slot->gpu ? fmt::format("g{}", *info.slot->gpu) : "");
+  id += fmt::format("{}-{}", info.launch, info.curve_id);
+  return per_count.empty() ? id : fmt::format("{}-{:.6}", id, format_digest(digest_of(request.title)));
+}
+
+Case workload_case(const CurvePlan& curve, const Problem& base, const SettledCount& count, double growth) {
+  const Workload& workload = *curve.workload;
+  const bool grows = curve.weak && growth > 1;
+  Case item{.options = grows ? workload.grow(base, growth, *curve.weak) : curve.options};
+  const Problem problem = grows ? describe_problem(workload, item.options) : base;
+  item.options.set("threads", Index{count.threads});
+  item.memory = workload.memory_per_rank(problem, {device_of(item.options), count.ranks, count.threads});
+  item.request = blank_record(workload, problem);
+  item.launch = curve.launch;
+  return item;
+}
+
+Case program_case(const CurvePlan& curve, const SettledCount& count) {
+  const bool on_gpu = device_of(curve.options) == DeviceKind::gpu;
+  Placeholders values = count.values;
+  values.insert(curve.parameters.begin(), curve.parameters.end());
+  values.insert({{"ranks", std::to_string(count.ranks)},
+                 {"threads", std::to_string(count.threads)},
+                 {"nodes", std::to_string(count.nodes)},
+                 {"gpus", std::to_string(on_gpu ? count.resources : 0)}});
+  Case item{
+      .request = {.workload = "command",
+                  .device = on_gpu ? "gpu" : "cpu",
+                  .steps = curve.options.find<Index>("steps").value_or(1),
+                  .smt = curve.options.flag("smt"),
+                  // Nothing is known of a program's work, but that a weak study grows it with the count.
+                  .work = curve.weak ? static_cast<double>(count.resources) : 1,
+                  .program = fill_in(*curve.program, values)},
+      .options = curve.options,
+      .launch = curve.launch};
+  for (auto& variable : item.launch.environment) variable.second = fill_in(variable.second, values);
+  for (const auto& [name, value] : curve.parameters) item.request.parameters.set(name, value);
+  if (values.contains("size")) item.request.size = parse_integer(values["size"]).value_or(0);
+  std::vector<std::string> particulars;
+  for (const auto& [name, value] : count.values) particulars.push_back(fmt::format("{}={}", name, value));
+  item.request.title = join(particulars, ", ");
+  return item;
+}
+
+/// The program, if it is given by a path, and the files in the working folder that its arguments name.
+std::vector<std::string> program_inputs(const CurvePlan& curve) {
+  std::vector<std::string> paths;
+  const ProgramInfo& program = *curve.program;
+  for (const std::string& word : program.command) {
+    const auto text = try_fill_in(word, curve.parameters);
+    const bool is_program = &word == program.command.data();
+    if (!text || (is_program ? text->find('/') == std::string::npos : text->starts_with('/'))) continue;
+    std::error_code ignored;
+    const Path path = Path(program.workdir) / *text;
+    if (std::filesystem::is_regular_file(path, ignored)) paths.push_back(path);
+  }
+  return paths;
 }
 
 class CasePlanner {
  public:
-  CasePlanner(const Study& study, const NodeShape& node) : study_(study), node_(node) {}
+  CasePlanner(const Study& study, const Platforms& platforms) : study_(study), platforms_(platforms) {}
 
   void add_curve(const CurvePlan& curve, int order) {
-    const Workload& workload = *curve.workload;
-    const Problem base = describe_problem(workload, curve.options);
-    const std::vector<SettledCount> points = settle_counts(curve, node_);
-    const std::vector<InputFile> inputs = identify(curve.options.inputs());
-    CaseInfo info{.study = study_.name,
-                  .series = curve.name,
-                  .curve_id = identify_curve(curve, base, inputs, points.front()),
-                  .order = order,
-                  .scaling = curve.weak ? "weak" : "strong",
-                  .swept = curve.swept,
-                  .problem = curve.problem};
-    for (const SettledCount& point : points) {
-      const double factor =
-          static_cast<double>(point.resources) / static_cast<double>(points.front().resources);
-      Case item{
-          .options = curve.weak && factor > 1 ? workload.grow(base, factor, *curve.weak) : curve.options,
-          .launch = curve.launch};
-      item.options.set("threads", Index{point.threads});
-      const Problem problem = item.options.has("input") ? base : describe_problem(workload, item.options);
-      item.memory = workload.memory_per_rank(problem, {device_of(item.options), point.ranks, point.threads});
-      item.request = blank_record(workload, problem);
+    const Platform& platform = platforms_.of(device_of(curve.options));
+    const Problem base =
+        curve.program ? Problem{.options = curve.options} : describe_problem(*curve.workload, curve.options);
+    const std::vector<SettledCount> counts = settle_counts(curve, platform);
+    const std::vector<InputFile> inputs =
+        identify(curve.program ? program_inputs(curve) : curve.options.inputs());
+    const std::string curve_id = identify_curve(curve, base.options, inputs, counts.front());
+    for (const SettledCount& count : counts) {
+      const double growth =
+          static_cast<double>(count.resources) / static_cast<double>(counts.front().resources);
+      Case item = curve.program ? program_case(curve, count) : workload_case(curve, base, count, growth);
+      item.nodes = item.job_nodes = count.nodes;
       item.request.inputs = inputs;
-      item.request.ranks = point.ranks;
-      item.request.threads = point.threads;
-      info.nodes = point.nodes;
-      for (info.launch = 1; info.launch <= curve.launch.launches; ++info.launch) {
-        item.request.study_case = info;
-        item.id = fmt::format("{}{}x{}-{}-{}", slug_of(curve.name), point.ranks, point.threads, info.launch,
-                              info.curve_id);
-        if (ids_.insert(item.id).second) cases_.push_back(item);
+      item.request.ranks = count.ranks;
+      item.request.threads = count.threads;
+      item.request.study_case =
+          CaseInfo{.study = study_.name,
+                   .series = curve.name,
+                   .curve_id = curve_id,
+                   .order = order,
+                   .scaling = curve.weak ? "weak" : "strong",
+                   .nodes = count.is_in_nodes ? std::optional(count.nodes) : std::nullopt,
+                   .swept = curve.swept,
+                   .best_of = curve.best_of,
+                   .timeout_seconds = curve.launch.timeout_seconds,
+                   .problem = curve.problem};
+      if (curve.survey) {
+        add_survey(item, *curve.survey, platform.node, count.values);
+      } else {
+        add_launches(item, count.values);
       }
     }
   }
 
   std::vector<Case> finish() {
     separate_destinations();
-    std::ranges::stable_sort(cases_, {}, [](const Case& item) { return item.request.study_case->launch; });
+    std::ranges::stable_sort(cases_, {}, [](const Case& item) { return item.info().launch; });
     return std::move(cases_);
   }
 
  private:
+  void add_launches(Case item, const Placeholders& per_count) {
+    CaseInfo& info = *item.request.study_case;
+    for (info.launch = 1; info.launch <= item.launch.launches; ++info.launch) {
+      info.id = case_id(item.request, per_count);
+      if (ids_.insert(info.id).second) cases_.push_back(item);
+    }
+    if (std::ssize(cases_) > most_cases)
+      throw InputError(fmt::format("the study has more than {} cases", with_commas(most_cases)));
+  }
+
+  void add_survey(Case item, const Survey& survey, const NodeShape& node, const Placeholders& per_count) {
+    item.job_nodes = survey.nodes.value_or(platforms_.allocated_nodes.value_or(most_nodes_of_any_curve()));
+    for (int index = 0; index < item.job_nodes; ++index) {
+      for (int gpu = 0; gpu < (survey.of_gpus ? std::max(1, node.gpus) : 1); ++gpu) {
+        item.request.study_case->slot = {index, survey.of_gpus ? std::optional(gpu) : std::nullopt};
+        add_launches(item, per_count);
+      }
+    }
+  }
+
+  int most_nodes_of_any_curve() const {
+    int most = 1;
+    for (const CurvePlan& curve : study_.curves) {
+      most = std::max(most, settle_counts(curve, platforms_.of(device_of(curve.options))).back().nodes);
+    }
+    return most;
+  }
+
   std::vector<InputFile> identify(const std::vector<std::string>& paths) {
     std::vector<InputFile> inputs;
     for (const std::string& path : paths) {
@@ -142,7 +201,7 @@ class CasePlanner {
         require_writable(name);
         for (Case* item : items) {
           Path path = name;
-          if (items.size() > 1) path.replace_extension(item->id + path.extension().string());
+          if (items.size() > 1) path.replace_extension(item->info().id + path.extension().string());
           item->options.set(option, path.string());
         }
       }
@@ -150,31 +209,48 @@ class CasePlanner {
   }
 
   const Study& study_;
-  const NodeShape& node_;
+  const Platforms& platforms_;
   std::map<std::string, InputFile> known_inputs_;
   std::set<std::string> ids_;
   std::vector<Case> cases_;
 };
 
-std::optional<std::string> lacking_memory(double needed, std::optional<double> free, const char* kind) {
-  if (!free || needed <= *free) return std::nullopt;
-  return fmt::format("needs {} of {}, and there is {}", format_bytes(needed), kind, format_bytes(*free));
-}
-
 }  // namespace
 
-std::string Case::label() const {
+int Case::gpus_per_node() const {
+  if (device() == DeviceKind::cpu) return 0;
+  if (options.flag("share-gpu")) return 1;
+  return static_cast<int>(
+      ceil_div(ranks_per_node(), request.program ? request.program->ranks_per_gpu.value_or(1) : 1));
+}
+
+void require_program(const Case& item) {
+  const std::string& name = item.request.program->command[0];
+  if (find_program(name)) return;
+  const bool lies_in_workdir = name.find('/') == std::string::npos &&
+                               std::filesystem::exists(Path(item.request.program->workdir) / name);
+  throw InputError(
+      fmt::format("in '{}', {} is not a program that can be run{}", item.info().series, name,
+                  lies_in_workdir ? fmt::format("; did you mean ./{}?", name) : ", or is not on PATH"));
+}
+
+std::string case_label(const Record& request) {
   const CaseInfo& info = *request.study_case;
   std::string text = info.series;
   if (!info.swept.has("scaling") && info.scaling == "weak") text += ", weak";
   if (info.nodes) text += ", " + counted(*info.nodes, "node");
   text += ", " + counted(request.ranks, "rank");
   if (request.threads > 1) text += " x " + counted(request.threads, "thread");
-  return launch.launches > 1 ? fmt::format("{}, launch {}", text, info.launch) : text;
+  for (const auto& [key, value] : info.best_of.all()) {
+    if (key != "threads") text += fmt::format(", {}={}", key, to_text(value));
+  }
+  if (info.slot) text += fmt::format(", node {}", info.slot->node);
+  if (info.slot && info.slot->gpu) text += fmt::format(", GPU {}", *info.slot->gpu);
+  return info.launch > 1 ? fmt::format("{}, launch {}", text, info.launch) : text;
 }
 
-std::vector<Case> plan_cases(const Study& study, const NodeShape& node) {
-  CasePlanner planner(study, node);
+std::vector<Case> plan_cases(const Study& study, const Platforms& platforms) {
+  CasePlanner planner(study, platforms);
   int order = 0;
   for (const CurvePlan& curve : study.curves) {
     try {
@@ -186,42 +262,6 @@ std::vector<Case> plan_cases(const Study& study, const NodeShape& node) {
     }
   }
   return planner.finish();
-}
-
-int nodes_needed(const Case& item, const NodeShape& node) {
-  const Record& request = item.request;
-  if (request.study_case->nodes) return *request.study_case->nodes;
-  int ranks_per_node = node.cores_for(request) / request.threads;
-  if (item.is_on_gpu() && !item.options.flag("share-gpu"))
-    ranks_per_node = std::min(ranks_per_node, node.gpus);
-  return static_cast<int>(ceil_div(request.ranks, std::max(1, ranks_per_node)));
-}
-
-std::optional<std::string> why_it_cannot_run(const Case& item, const NodeShape& node, int nodes,
-                                             bool may_oversubscribe) {
-  const Record& request = item.request;
-  if (request.study_case->nodes > nodes) {
-    return fmt::format("needs {}, and has {}", counted(*request.study_case->nodes, "node"), nodes);
-  }
-  const int used = std::min(nodes, nodes_needed(item, node));
-  const Index ranks_per_node = ceil_div(request.ranks, used);
-  const char* scope = used > 1 ? " on each node" : "";
-  if (item.is_on_gpu()) {
-    if (node.gpus == 0) return "needs a GPU: " + node.why_no_gpu;
-    if (ranks_per_node > node.gpus && !item.options.flag("share-gpu")) {
-      return fmt::format("needs {}{}, and has {}", counted(ranks_per_node, "GPU"), scope, node.gpus);
-    }
-    const auto sharers = static_cast<double>(ceil_div(ranks_per_node, node.gpus));
-    if (auto why = lacking_memory(item.memory.gpu_bytes(DeviceKind::gpu) * sharers, node.gpu_memory_bytes,
-                                  "GPU memory"))
-      return why;
-  }
-  if (ranks_per_node * request.threads > node.cores_for(request) && !may_oversubscribe) {
-    return fmt::format("needs {}{}, and has {}", counted(ranks_per_node * request.threads, "core"), scope,
-                       node.cores_for(request));
-  }
-  return lacking_memory(item.memory.host_bytes(device_of(item.options)) * static_cast<double>(ranks_per_node),
-                        node.memory_bytes, "memory");
 }
 
 }  // namespace scalelab

@@ -10,33 +10,120 @@
 namespace scalelab {
 namespace {
 
-bool has_launcher_option(const Case& item, std::initializer_list<std::string_view> names) {
-  return std::ranges::any_of(item.launch.launcher_arguments, [&](std::string_view word) {
+using Words = std::vector<std::string>;
+
+void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+bool has_option(const Words& arguments, std::initializer_list<std::string_view> names) {
+  return std::ranges::any_of(arguments, [&](std::string_view word) {
+    if (!word.starts_with('-')) return false;
     word.remove_prefix(std::min(word.size(), word.find_first_not_of('-')));
     return std::ranges::count(names, word.substr(0, word.find('='))) > 0;
   });
 }
 
 /// The forms that mean the same in Open MPI 4.1 and 5.0.
-std::vector<std::string> binding_arguments(const Case& item, const NodeShape& node, int nodes) {
+Words mpirun_placement(const Case& item, const Platform& platform, const Words& given) {
   const Record& request = item.request;
-  if (has_launcher_option(item, {"map-by", "bind-to", "rankfile"})) return {};
-  const int used = std::min(nodes, nodes_needed(item, node));
-  const Index ranks_per_node = ceil_div(request.ranks, used);
-  const std::string mapping = used > 1 ? fmt::format("ppr:{}:node", ranks_per_node) : "slot";
-  if (!names_its_hosts(item) && ranks_per_node * request.threads > node.cores_for(request)) {
-    if (used == 1) return {"--oversubscribe", "--bind-to", "none"};
-    return {"--map-by", mapping + ":OVERSUBSCRIBE", "--bind-to", "none"};
+  if (has_option(given, {"map-by", "rankfile", "npernode"})) return {};
+  const std::string mapping = platform.is_slurm ? fmt::format("ppr:{}:node", item.ranks_per_node()) : "slot";
+  if (has_option(given, {"bind-to"})) return {"--map-by", mapping};
+  if (!names_its_hosts(item) &&
+      Index{item.ranks_per_node()} * request.threads > platform.node.cores_for(request.smt)) {
+    return platform.is_slurm ? Words{"--map-by", mapping + ":OVERSUBSCRIBE", "--bind-to", "none"}
+                             : Words{"--oversubscribe", "--bind-to", "none"};
   }
-  std::vector<std::string> words;
-  if (request.smt) words.emplace_back("--use-hwthread-cpus");
-  if (item.is_on_gpu() || node.is_confined) {
-    // Unbound ranks keep the sweep's mask. A GPU's rank then moves next to its GPU, which only it knows.
-    words.insert(words.end(), {"--map-by", mapping, "--bind-to", "none"});
+  Words words = request.smt ? Words{"--use-hwthread-cpus"} : Words{};
+  if (item.device() == DeviceKind::gpu || platform.node.is_confined || !platform.has_whole_nodes) {
+    // Unbound ranks keep the job's mask. A GPU's rank then moves next to its GPU, which only it knows.
+    append(words, {"--map-by", mapping, "--bind-to", "none"});
   } else {
-    words.insert(words.end(), {"--map-by", fmt::format("{}:PE={}", mapping, request.threads), "--bind-to",
-                               request.smt ? "hwthread" : "core"});
+    // A site may declare more cores than hwloc finds; the record then says oversubscribed.
+    append(words, {"--map-by", fmt::format("{}:PE={}", mapping, request.threads), "--bind-to",
+                   fmt::format("{}{}", request.smt ? "hwthread" : "core",
+                               platform.is_slurm ? ":overload-allowed" : "")});
   }
+  return words;
+}
+
+Words mpirun_words(const Case& item, const Platform& platform, const Words& given,
+                   const std::map<std::string, std::string>& environment) {
+  // In a job, the site's set-up may have loaded the MPI that the user's own program needs.
+  const bool is_ours = !item.request.program || std::getenv("SCALELAB_MPIRUN") != nullptr ||
+                       (!platform.is_slurm && !find_program("mpirun"));
+  Words words{is_ours ? find_mpirun() : "mpirun", "-n", std::to_string(item.request.ranks)};
+  if (::geteuid() == 0) words.emplace_back("--allow-run-as-root");
+  if (item.info().slot && platform.is_slurm) {
+    append(words,
+           {"--host", fmt::format("{}:{}", nth_node_word(item.info().slot->node), item.request.ranks)});
+  }
+  append(words, mpirun_placement(item, platform, given));
+  // Ranks on other nodes get only the variables that are named.
+  for (const auto& variable : environment) append(words, {"-x", variable.first});
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const std::string name(text.substr(0, text.find('=')));
+    if (name.starts_with("OMP_") && !environment.contains(name)) append(words, {"-x", name});
+  }
+  return words;
+}
+
+/// Every count is spelt out: srun takes some from the job and not others, and spreads ranks unevenly.
+Words srun_words(const Case& item, const Platform& platform, const Words& given) {
+  const Record& request = item.request;
+  const NodeShape& node = platform.node;
+  const bool has_launcher = !request.program || request.program->uses_launcher;
+  const int tasks = has_launcher ? request.ranks : 1;
+  const int tasks_per_node = has_launcher ? item.ranks_per_node() : 1;
+  int cpus = request.threads * (request.ranks / tasks) *
+             (request.smt ? 1 : std::max(1, node.hardware_threads / node.cores));
+  const bool on_gpu = item.device() == DeviceKind::gpu;
+  if (on_gpu && platform.has_whole_nodes) cpus = std::max(cpus, node.hardware_threads / tasks_per_node);
+
+  Words words{
+      "srun",
+      fmt::format("--nodes={}", item.nodes),
+      fmt::format("--ntasks={}", tasks),
+      fmt::format(fmt::runtime(tasks % item.nodes == 0 ? "--ntasks-per-node={}" : "--distribution=plane={}"),
+                  tasks_per_node),
+      fmt::format("--cpus-per-task={}", cpus),
+      "--kill-on-bad-exit=1"};
+  if (Index{cpus} * tasks_per_node > node.hardware_threads) words.emplace_back("--overcommit");
+  if (!has_option(given, {"cpu-bind", "cpu_bind", "hint"})) {
+    words.push_back(fmt::format("--cpu-bind={}", on_gpu ? "none" : request.smt ? "threads" : "cores"));
+  }
+  // Asking by task would hide a node's other GPUs from a rank, and break peer-to-peer transfers.
+  const auto& slot = item.info().slot;
+  if (on_gpu)
+    words.push_back(fmt::format("--gpus-per-node={}", slot && slot->gpu ? node.gpus : item.gpus_per_node()));
+  if (slot) words.push_back(fmt::format("--relative={}", slot->node));
+  if (!platform.launcher.mpi.empty() && has_launcher) words.push_back("--mpi=" + platform.launcher.mpi);
+  return words;
+}
+
+/// `scalelab rank` notes where each rank starts, and narrows what it sees to what the case counts.
+Words rank_prefix(const Case& item, const Platforms& platforms, const StudyFolder& folder) {
+  const Record& request = item.request;
+  const auto& slot = item.info().slot;
+  if (!request.program && !slot) return {};
+  Words words{platforms.program, "rank", "--notes", folder.notes_path(item.info().id)};
+  if (request.smt) words.emplace_back("--smt");
+  if (item.device() == DeviceKind::gpu) {
+    append(words, {"--gpus", std::to_string(item.gpus_per_node())});
+    if (slot && slot->gpu) append(words, {"--first-gpu", std::to_string(*slot->gpu)});
+  } else if (request.program && !request.program->uses_launcher && item.nodes == 1) {
+    append(words, {"--cores", std::to_string(request.ranks * request.threads)});
+  }
+  words.emplace_back("--");
+  return words;
+}
+
+Words program_words(const Case& item, const Platforms& platforms, const StudyFolder& folder) {
+  if (item.request.program) return item.request.program->command;
+  Options options = item.options;
+  options.set("json", folder.unverified_path(item.info().id).string());
+  Words words{platforms.program, "run", item.request.workload};
+  append(words, options.to_arguments());
   return words;
 }
 
@@ -52,29 +139,28 @@ std::string find_mpirun() {
 }
 
 bool names_its_hosts(const Case& item) {
-  return has_launcher_option(item, {"host", "H", "hostfile", "machinefile"});
+  return has_option(item.launch.launcher_arguments, {"host", "H", "hostfile", "machinefile"});
 }
 
-Command launch_command(const Case& item, const std::vector<std::string>& program, const NodeShape& node,
-                       int nodes) {
-  Command command{.words = {find_mpirun(), "-n", std::to_string(item.request.ranks)},
-                  .environment = item.launch.environment};
-  const auto append = [&](const std::vector<std::string>& words) {
-    command.words.insert(command.words.end(), words.begin(), words.end());
-  };
-  if (::geteuid() == 0) append({"--allow-run-as-root"});
-  append(binding_arguments(item, node, nodes));
+std::string nth_node_word(int index) { return fmt::format("+n{}", index); }
 
+Command launch_command(const Case& item, const Platforms& platforms, const StudyFolder& folder) {
+  const Platform& platform = platforms.of(item.device());
+  Command command{.environment = item.launch.environment};
   command.environment.emplace("OMP_NUM_THREADS", std::to_string(item.request.threads));
-  // Ranks on other nodes get only the variables that are named.
-  for (const auto& variable : command.environment) append({"-x", variable.first});
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    const std::string name(text.substr(0, text.find('=')));
-    if (name.starts_with("OMP_") && !command.environment.contains(name)) append({"-x", name});
+
+  Words given = platform.launcher.arguments;
+  append(given, item.launch.launcher_arguments);
+  if (!item.request.program || item.request.program->uses_launcher) {
+    command.words = platform.launcher.is_srun ? srun_words(item, platform, given)
+                                              : mpirun_words(item, platform, given, command.environment);
+    append(command.words, given);
+  } else if (item.info().slot && platform.is_slurm) {
+    command.words = srun_words(item, platform, {});  // Only to reach the node.
   }
-  append(item.launch.launcher_arguments);
-  append(program);
+  append(command.words, rank_prefix(item, platforms, folder));
+  append(command.words, platform.launcher.wrapper);
+  append(command.words, program_words(item, platforms, folder));
   return command;
 }
 

@@ -2,6 +2,7 @@
 
 #include "study/cases.hpp"
 #include "study/process.hpp"
+#include "study/study_folder.hpp"
 
 namespace scalelab {
 
@@ -9,11 +10,13 @@ namespace scalelab {
 /// conda environment's, would start lone copies; else the one on PATH.
 std::string find_mpirun();
 
-/// Starts `program` on the case's ranks, bound so that each thread has a core if the nodes have enough.
-Command launch_command(const Case& item, const std::vector<std::string>& program, const NodeShape& node,
-                       int nodes);
+/// Starts the case on its ranks, bound so that each thread has a core if the nodes have enough.
+Command launch_command(const Case& item, const Platforms& platforms, const StudyFolder& folder);
 
 /// Whether the study itself tells the launcher which hosts to use, so that this node's limits do not apply.
 bool names_its_hosts(const Case& item);
+
+/// How a launch line names the allocation's n-th node, which has no name until the job starts.
+std::string nth_node_word(int index);
 
 }  // namespace scalelab

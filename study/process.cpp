@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,6 +11,7 @@
 #include <atomic>
 #include <chrono>
 #include <csignal>
+#include <cstring>
 #include <future>
 
 #include "core/error.hpp"
@@ -65,10 +67,13 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
 }
 
 pid_t spawn(const Command& command, const File& log) {
-  const auto program = find_program(command.words.at(0));
+  const std::optional<Path> program = find_program(command.words.at(0));
   if (!program) throw InputError(fmt::format("cannot find the program {}", command.words[0]));
+  const Path absolute_program = std::filesystem::absolute(*program);
   std::vector<std::string> words = command.words;
-  std::vector<std::string> entries = environment_with(command.environment);
+  std::map<std::string, std::string> added = command.environment;
+  if (!command.folder.empty()) added["PWD"] = command.folder;  // mpirun believes it.
+  std::vector<std::string> entries = environment_with(added);
   const std::vector<char*> argv = c_strings(words);
   const std::vector<char*> envp = c_strings(entries);
 
@@ -82,7 +87,8 @@ pid_t spawn(const Command& command, const File& log) {
   ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   ::dup2(log.descriptor(), STDOUT_FILENO);
   ::dup2(log.descriptor(), STDERR_FILENO);
-  ::execve(program->c_str(), argv.data(), envp.data());
+  if (command.folder.empty() || ::chdir(command.folder.c_str()) == 0)
+    ::execve(absolute_program.c_str(), argv.data(), envp.data());
   ::_exit(cannot_execute);
 }
 
@@ -132,6 +138,20 @@ ProcessOutcome run_process(const Command& command, const File& log, double timeo
   if (caught_signal != 0) return {ProcessOutcome::Ending::interrupted, caught_signal, outcome.seconds};
   if (cut_short) outcome.ending = ProcessOutcome::Ending::timed_out;
   return outcome;
+}
+
+CapturedOutput capture_output(const Command& command, double timeout_seconds) {
+  const File memory(::memfd_create("output", MFD_CLOEXEC));
+  const ProcessOutcome outcome = run_process(command, memory, timeout_seconds);
+  if (outcome.ending == ProcessOutcome::Ending::interrupted) std::raise(outcome.code);
+  std::string text(memory.size(), '\0');
+  memory.read_at(0, std::as_writable_bytes(std::span(text)));
+  return {outcome, text};
+}
+
+void become(std::vector<std::string> words) {
+  ::execvp(words.at(0).c_str(), c_strings(words).data());
+  throw InputError(fmt::format("cannot run {}: {}", words[0], std::strerror(errno)));
 }
 
 std::optional<Path> find_program(const std::string& name) {

@@ -15,6 +15,9 @@ struct Command {
   /// Added to this process's own.
   std::map<std::string, std::string> environment;
 
+  /// Where it starts; empty for where this process is.
+  Path folder;
+
   /// What one would type to run it.
   std::string as_typed() const;
 };
@@ -33,6 +36,18 @@ struct ProcessOutcome {
 /// Runs a command with no input, and its output and errors in `log`. When the time is up, or SIGINT, SIGTERM
 /// or SIGHUP comes, the command is ended with all that it started.
 ProcessOutcome run_process(const Command& command, const File& log, double timeout_seconds);
+
+struct CapturedOutput {
+  ProcessOutcome outcome;
+  /// Standard output and error, as they came.
+  std::string text;
+};
+
+/// For short commands. A signal that comes meanwhile has its usual effect, once the command has ended.
+CapturedOutput capture_output(const Command& command, double timeout_seconds);
+
+/// Replaces this process by the program, which is sought on PATH.
+[[noreturn]] void become(std::vector<std::string> words);
 
 /// A name with a slash is taken as it is; any other is sought on PATH.
 std::optional<Path> find_program(const std::string& name);

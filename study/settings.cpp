@@ -60,30 +60,44 @@ std::string toml_value(const Setting& setting) {
   return quoted.str();
 }
 
-std::optional<double> parse_duration(std::string_view text) {
-  if (text.find(':') != std::string_view::npos) {
+}  // namespace
+
+std::optional<double> parse_duration(std::string_view text, double plain_unit) {
+  const bool has_days = text.find('-') != std::string_view::npos;
+  if (has_days || text.find(':') != std::string_view::npos) {
+    // Slurm reads m:s, h:m:s, d-h, d-h:m and d-h:m:s.
     const std::vector<std::string_view> fields = split(text, "-:");
-    const bool has_days = text.find('-') != std::string_view::npos;
-    // Slurm reads m:s, h:m:s, d-h:m and d-h:m:s.
     const std::vector<double> units{86400, 3600, 60, 1};
     if (text.starts_with('-') || fields.size() > (has_days ? 4 : 3)) return std::nullopt;
     double seconds = 0;
     for (std::size_t i = 0; i < fields.size(); ++i) {
       seconds += parse_real(fields[i]).value_or(NAN) * units[has_days ? i : units.size() - fields.size() + i];
     }
-    return seconds;
+    return std::isnan(seconds) ? std::nullopt : std::optional(seconds);
   }
   const std::size_t digits = text.find_last_of("0123456789.") + 1;
-  const std::map<std::string, double> units{{"", 1},     {"s", 1},    {"m", 60},
-                                            {"min", 60}, {"h", 3600}, {"d", 86400}};
-  const auto unit = units.find(lower_case(trim(text.substr(digits))));
-  if (unit == units.end()) return std::nullopt;
-  return parse_real(text.substr(0, digits)).value_or(NAN) * unit->second;
+  const auto number = parse_real(text.substr(0, digits));
+  const auto unit = digits == text.size() ? plain_unit : seconds_in_time_unit(text.substr(digits));
+  return number && unit ? std::optional(*number * *unit) : std::nullopt;
 }
 
-}  // namespace
-
 bool Setting::is_called(std::string_view name) const { return canonical_key(key) == canonical_key(name); }
+
+bool Setting::is_one_of(const std::vector<std::string>& names) const {
+  return std::ranges::any_of(names, [&](const std::string& name) { return is_called(name); });
+}
+
+std::string Setting::choice(std::string_view name, const std::vector<std::string>& choices) const {
+  const Setting* value = find(name);
+  return value == nullptr
+             ? choices[0]
+             : std::get<std::string>(value->as_option({.type = OptionType::choice, .choices = choices}));
+}
+
+const std::vector<Setting>& Setting::entries() const {
+  if (kind != Kind::table) refuse(fmt::format("{0} must be a table, as in {0} = {{ name = 1 }}", key));
+  return items;
+}
 
 const Setting* Setting::find(std::string_view name) const {
   const auto found = std::ranges::find_if(items, [&](const Setting& item) { return item.is_called(name); });
@@ -95,9 +109,8 @@ void Setting::refuse(std::string_view why) const {
 }
 
 void Setting::require_known_keys(const std::vector<std::string>& known) const {
-  if (kind != Kind::table) refuse(fmt::format("{} must be a table", key));
-  for (const Setting& item : items) {
-    if (std::ranges::none_of(known, [&](const std::string& name) { return item.is_called(name); })) {
+  for (const Setting& item : entries()) {
+    if (!item.is_one_of(known)) {
       item.refuse(
           fmt::format("there is no key '{}'; did you mean '{}'?", item.key, nearest_word(item.key, known)));
     }
@@ -140,10 +153,10 @@ Index Setting::as_count(double most) const {
   return std::get<Index>(as_option({.type = OptionType::integer, .min = 1, .max = most}));
 }
 
-double Setting::as_duration() const {
-  const auto seconds = parse_duration(trim(as_text()));
+double Setting::as_duration(double plain_unit) const {
+  const auto seconds = parse_duration(trim(as_text()), plain_unit);
   if (!(seconds > 0 && seconds < 1e8)) {
-    refuse(fmt::format(R"({} needs a time such as 90 (seconds), "15m" or "1:30:00", not '{}')", key, text));
+    refuse(fmt::format(R"({} needs a time such as "90s", "15m" or "1:30:00", not '{}')", key, text));
   }
   return *seconds;
 }

@@ -6,9 +6,6 @@
 
 namespace scalelab {
 
-/// A study is refused beyond this, before it is expanded.
-inline constexpr Index most_cases = 100'000;
-
 /// Checks every key and value, and expands the series into curves. Paths are taken relative to `file`'s
 /// folder, and its stem names a study that has no name.
 Study read_study(const Setting& top, const Path& file, const Registry& registry);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "study/program/agreement.hpp"
 
 namespace scalelab {
 namespace {
@@ -25,6 +26,17 @@ std::vector<Path> json_files_in(const Path& folder) {
   return files;
 }
 
+std::vector<Path> record_files_under(const Path& path) {
+  if (!fs::is_directory(path)) return {path};
+  if (!fs::is_directory(path / "records")) return json_files_in(path);
+  std::vector<Path> files = json_files_in(path / "records");
+  if (!fs::is_directory(path / "cases")) return files;
+  for (const Path& request : json_files_in(path / "cases")) {
+    if (!fs::exists(path / "records" / request.filename())) files.push_back(request);
+  }
+  return files;
+}
+
 std::optional<Record> try_record(const Path& path) {
   try {
     return record_from_json(read_file(path));
@@ -36,33 +48,83 @@ std::optional<Record> try_record(const Path& path) {
 }  // namespace
 
 void StudyFolder::open_for_writing() {
-  make_directories(root_ / "records");
-  make_directories(root_ / "logs");
+  for (const char* name : {"cases", "records", "logs"}) make_directories(root_ / name);
   lock_ = std::make_unique<File>(root_ / ".lock", File::Mode::create);
   // Any other error means that this file system has no locks, which is no reason to stop.
   if (::flock(lock_->descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    throw InputError(
-        fmt::format("another sweep is writing to {}; wait for it, or choose another folder", root_.string()));
+    throw InputError(fmt::format("another sweep is writing to {}; wait for it, or choose another folder",
+                                 as_typed_.string()));
   }
 }
 
-void StudyFolder::save_study(const std::string& text) const {
-  write_keeping_earlier(root_ / "study.toml", text);
+bool StudyFolder::is_being_written() const {
+  if (!fs::exists(root_ / ".lock")) return false;
+  return ::flock(File(root_ / ".lock", File::Mode::read).descriptor(), LOCK_SH | LOCK_NB) != 0 &&
+         errno == EWOULDBLOCK;
+}
+
+void StudyFolder::save(const std::string& file_name, const std::string& text) const {
+  write_keeping_earlier(root_ / file_name, text);
+}
+
+void StudyFolder::store_requests(const std::vector<Case>& cases) const {
+  for (const Case& item : cases) {
+    Record request = item.request;
+    request.status = Status::pending;
+    const Path path = request_path(item.info().id);
+    const std::string text = to_json(request);
+    if (!fs::exists(path) || read_file(path) != text) write_file_atomically(path, text);
+  }
+}
+
+std::optional<Record> StudyFolder::find_request(const std::string& id) const {
+  return try_record(request_path(id));
+}
+
+std::vector<Record> StudyFolder::requests() const {
+  std::vector<Record> requests;
+  if (!fs::is_directory(root_ / "cases")) return requests;
+  for (const Path& path : json_files_in(root_ / "cases")) {
+    if (auto request = try_record(path); request && request->study_case)
+      requests.push_back(std::move(*request));
+  }
+  std::ranges::stable_sort(requests, {}, [](const Record& request) {
+    return std::tuple(request.study_case->order, request.ranks, request.threads, request.study_case->launch);
+  });
+  return requests;
 }
 
 int StudyFolder::set_aside_outdated(const std::vector<Case>& cases) const {
   const Path attic = root_ / "superseded";
+  std::set<std::string> ids;
   std::set<std::string> curves;
+  std::set<std::tuple<std::string, int, int, std::string>> points;
   for (const Case& item : cases) {
-    curves.insert(item.request.study_case->curve_id);
-    const Path kept = attic / record_path(item).filename();
-    if (fs::exists(kept) && !fs::exists(record_path(item))) fs::rename(kept, record_path(item));
+    ids.insert(item.info().id);
+    curves.insert(item.info().curve_id);
+    points.emplace(item.info().curve_id, item.request.ranks, item.request.threads, item.request.title);
+    const Path path = record_path(item.info().id);
+    if (fs::exists(attic / path.filename()) && !fs::exists(path)) fs::rename(attic / path.filename(), path);
   }
+  const auto is_of_this_study = [&](const Record& record) {
+    return !cases.empty() && record.study_case->study == cases[0].info().study;
+  };
+  for (const Record& request : requests()) {
+    if (is_of_this_study(request) && !ids.contains(request.study_case->id))
+      fs::remove(request_path(request.study_case->id));
+  }
+
   int moved = 0;
   for (const Path& path : json_files_in(root_ / "records")) {
     const auto record = try_record(path);
-    if (!record || !record->study_case || curves.contains(record->study_case->curve_id)) continue;
-    if (cases.empty() || record->study_case->study != cases[0].request.study_case->study) continue;
+    if (!record || !record->study_case || !is_of_this_study(*record)) continue;
+    // A count that was dropped stays on its curve, unless values of per_count, which may have changed, go
+    // with it.
+    const std::string& curve = record->study_case->curve_id;
+    const bool has_own_values = record->program && !record->title.empty();
+    if (has_own_values ? points.contains({curve, record->ranks, record->threads, record->title})
+                       : curves.contains(curve))
+      continue;
     make_directories(attic);
     fs::rename(path, unused_name(attic / path.filename()));
     ++moved;
@@ -70,15 +132,21 @@ int StudyFolder::set_aside_outdated(const std::vector<Case>& cases) const {
   return moved;
 }
 
-std::optional<Record> StudyFolder::find_record(const Case& item) const {
-  return try_record(record_path(item));
+std::optional<Record> StudyFolder::find_record(const std::string& id) const {
+  return try_record(record_path(id));
 }
 
-void StudyFolder::store_record(const Case& item, const Record& record) const {
-  const Path path = record_path(item);
+bool StudyFolder::is_done(const std::string& id) const {
+  const auto record = find_record(id);
+  return record && record->status == Status::ok;
+}
+
+void StudyFolder::store_record(const Record& record) const {
+  const std::string& id = record.study_case->id;
+  const Path path = record_path(id);
   // What this version cannot read may be a newer one's work.
   if (fs::exists(path) && !try_record(path))
-    fs::rename(path, unused_name(root_ / "logs" / (item.id + ".unreadable")));
+    fs::rename(path, unused_name(root_ / "logs" / (id + ".unreadable")));
   write_file_atomically(path, to_json(record));
 }
 
@@ -87,19 +155,22 @@ StoredRecords load_records(const std::vector<Path>& paths) {
   std::set<Path> seen;
   for (const Path& path : paths) {
     if (!fs::exists(path)) throw InputError(fmt::format("there is no file or folder {}", path.string()));
-    const Path folder = fs::is_directory(path / "records") ? path / "records" : path;
-    for (const Path& file : fs::is_directory(folder) ? json_files_in(folder) : std::vector{path}) {
+    for (const Path& file : record_files_under(path)) {
       const Path real = fs::weakly_canonical(file);
       if (!seen.insert(real).second) continue;
       const Path parent = real.parent_path();
+      const bool is_in_study = parent.filename() == "records" || parent.filename() == "cases";
       try {
         stored.records.emplace_back(record_from_json(read_file(file)),
-                                    parent.filename() == "records" ? parent.parent_path() : parent);
+                                    is_in_study ? parent.parent_path() : parent);
       } catch (const InputError& error) {
         stored.complaints.push_back(fmt::format("{}: {}", file.string(), error.what()));
       }
     }
   }
+  std::map<Path, std::vector<Record*>> by_folder;
+  for (auto& [record, folder] : stored.records) by_folder[folder].push_back(&record);
+  for (const auto& entry : by_folder) check_agreement(entry.second);
   return stored;
 }
 

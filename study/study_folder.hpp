@@ -8,33 +8,49 @@
 
 namespace scalelab {
 
-/// study.toml, records/, logs/ and report/. Constructing one touches nothing.
+/// The layout of a study folder, which docs/studies.md describes. Constructing one touches nothing.
+/// Cases are named by their ids.
 class StudyFolder {
  public:
-  explicit StudyFolder(Path root) : root_(std::move(root)) {}
+  explicit StudyFolder(const Path& root)
+      : as_typed_(root), root_(std::filesystem::weakly_canonical(std::filesystem::absolute(root))) {}
 
+  /// For messages; every other path is absolute.
+  const Path& as_typed() const { return as_typed_; }
   const Path& root() const { return root_; }
-  Path report_folder() const { return root_ / "report"; }
-  Path log_path(const Case& item) const { return root_ / "logs" / (item.id + ".log"); }
-  /// Where a launch leaves its record, until the sweep has verified it.
-  Path unverified_path(const Case& item) const { return root_ / "logs" / (item.id + ".unverified"); }
+  Path record_path(const std::string& id) const { return root_ / "records" / (id + ".json"); }
+  Path log_path(const std::string& id) const { return root_ / "logs" / (id + ".log"); }
+  /// Where a launch leaves its record, until that has been verified.
+  Path unverified_path(const std::string& id) const { return root_ / "logs" / (id + ".unverified"); }
+  /// A folder that exists while the case runs, and into which its ranks may put notes.
+  Path notes_path(const std::string& id) const { return root_ / "logs" / (id + ".running"); }
+  Path run_path(const std::string& id) const { return root_ / "runs" / id; }
 
-  /// Makes the folders, and refuses if another sweep is writing here.
+  /// Makes the folders, and refuses if another sweep or submit is writing here.
   void open_for_writing();
-  /// An earlier, different study.toml is kept as study.1.toml, study.2.toml and so on.
-  void save_study(const std::string& text) const;
+  bool is_being_written() const;
+  /// An earlier, different file is kept as study.1.toml, study.2.toml and so on.
+  void save(const std::string& file_name, const std::string& text) const;
+
+  /// Notes what each case asks for, so that a job can run it and a report can miss it.
+  void store_requests(const std::vector<Case>& cases) const;
+  std::optional<Record> find_request(const std::string& id) const;
+  /// In the order of the study.
+  std::vector<Record> requests() const;
 
   /// Moves the records of curves that this study no longer has to superseded/, and brings back those of
   /// cases that it has again. Returns how many left.
   int set_aside_outdated(const std::vector<Case>& cases) const;
 
   /// Nothing if there is none, or if it is damaged.
-  std::optional<Record> find_record(const Case& item) const;
-  void store_record(const Case& item, const Record& record) const;
+  std::optional<Record> find_record(const std::string& id) const;
+  bool is_done(const std::string& id) const;
+  void store_record(const Record& record) const;
 
  private:
-  Path record_path(const Case& item) const { return root_ / "records" / (item.id + ".json"); }
+  Path request_path(const std::string& id) const { return root_ / "cases" / (id + ".json"); }
 
+  Path as_typed_;
   Path root_;
   std::unique_ptr<File> lock_;
 };
@@ -47,6 +63,7 @@ struct StoredRecords {
 };
 
 /// Each path is a study folder, a folder of records, or one record. A file reached twice counts once.
+/// A study's cases that have no record yet come as pending ones, and programs' results are compared.
 StoredRecords load_records(const std::vector<Path>& paths);
 
 }  // namespace scalelab

@@ -7,13 +7,10 @@
 namespace scalelab {
 
 struct SweepSettings {
-  /// The scalelab program.
-  Path program;
-  /// Its commit, to notice records of another build.
-  std::string commit;
-  NodeShape node;
-  int nodes = 1;
+  Platforms platforms;
   bool may_oversubscribe = false;
+  /// This build and this moment.
+  std::function<Provenance()> provenance;
   /// Is given each line of progress.
   std::function<void(const std::string&)> tell;
 };
@@ -26,6 +23,10 @@ struct SweepTally {
   /// The signal that ended the sweep early, or 0.
   int signal = 0;
 };
+
+/// Refuses a launcher or a user's program that is not to be found, before anything is written.
+void require_programs(const std::vector<Case>& cases, const StudyFolder& folder,
+                      const SweepSettings& settings);
 
 /// Runs the cases that have no good record yet. Every case that it reaches ends with a record.
 SweepTally run_sweep(const std::vector<Case>& cases, const StudyFolder& folder,

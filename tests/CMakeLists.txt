@@ -1,5 +1,8 @@
 find_package(GTest 1.12 CONFIG REQUIRED)
 
+# The tests' own code is small, and GoogleTest's templates are slow to optimise.
+add_compile_options(-O0)
+
 # Tests stay on loopback, and skip the probing for fast networks that would double each launch.
 set(mpi_test_environment
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <nccl.h>
+#include <sys/mman.h>
 
 #include <chrono>
 #include <cstdlib>
@@ -9,6 +10,7 @@
 #include "backends/cuda/cuda_device.hpp"
 #include "backends/cuda/shared_library.hpp"
 #include "core/error.hpp"
+#include "core/files.hpp"
 #include "core/text.hpp"
 
 namespace scalelab {
@@ -16,6 +18,7 @@ namespace {
 
 struct NcclApi {
   SharedLibrary library{"libnccl.so.2", "add NCCL's folder to LD_LIBRARY_PATH, or use --transport mpi"};
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a member's name.
 #define SCALELAB_NCCL_FUNCTION(name) decltype(&::name) name = library.function<decltype(::name)>(#name)
   SCALELAB_NCCL_FUNCTION(ncclGetVersion);
   SCALELAB_NCCL_FUNCTION(ncclGetUniqueId);
@@ -193,11 +196,37 @@ class NcclTransport final : public Transport {
   int rank_ = 0;
 };
 
+/// NCCL tells which network it chose in its log alone. Unless the user has asked for the log, it goes to
+/// memory.
+class NcclLog {
+ public:
+  NcclLog() {
+    // Images and sites set the quiet levels by default.
+    const char* level = std::getenv("NCCL_DEBUG");
+    const bool is_quiet = level == nullptr || lower_case(level) == "version";
+    if (!is_quiet || std::getenv("NCCL_DEBUG_FILE") != nullptr) return;
+    const int descriptor = ::memfd_create("nccl-log", MFD_CLOEXEC);  // NCCL writes to it until the end.
+    if (descriptor < 0) return;
+    path_ = fmt::format("/proc/self/fd/{}", descriptor);
+    ::setenv("NCCL_DEBUG", "INFO", 1);
+    ::setenv("NCCL_DEBUG_SUBSYS", "INIT", 1);
+    ::setenv("NCCL_DEBUG_FILE", path_.c_str(), 1);
+  }
+
+  bool says(std::string_view text) const {
+    return !path_.empty() && read_file(path_).find(text) != std::string::npos;
+  }
+
+ private:
+  Path path_;
+};
+
 }  // namespace
 
-std::unique_ptr<Transport> make_nccl_transport(GpuDevice& device, Group& world, bool share_gpu) {
+NcclConnection connect_nccl(GpuDevice& device, Group& world, bool share_gpu) {
   // NCCL refuses two ranks on one GPU of one host. It reads this variable at its first call.
   if (share_gpu) ::setenv("NCCL_HOSTID", fmt::format("scalelab-rank-{}", world.rank()).c_str(), 1);
+  const NcclLog log;
   CudaDevice& gpu = CudaDevice::of(device);
   std::shared_ptr<NcclLane> lane;
   ncclUniqueId id{};
@@ -212,7 +241,7 @@ std::unique_ptr<Transport> make_nccl_transport(GpuDevice& device, Group& world, 
   ncclComm_t comm = nullptr;
   check_nccl(nccl().ncclCommInitRank(&comm, world.size(), id, world.rank()),
              "connecting the ranks (NCCL_DEBUG=WARN says more)");
-  return std::make_unique<NcclTransport>(std::move(lane), comm);
+  return {std::make_unique<NcclTransport>(std::move(lane), comm), log.says("Using network Socket")};
 }
 
 }  // namespace scalelab

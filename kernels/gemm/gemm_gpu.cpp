@@ -14,6 +14,7 @@ namespace {
 struct CublasApi {
   SharedLibrary library{fmt::format("libcublas.so.{}", CUBLAS_VER_MAJOR),
                         "add the CUDA Toolkit's library folder to LD_LIBRARY_PATH"};
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a member's name.
 #define SCALELAB_CUBLAS_FUNCTION(name) decltype(&::name) name = library.function<decltype(::name)>(#name)
   SCALELAB_CUBLAS_FUNCTION(cublasCreate_v2);
   SCALELAB_CUBLAS_FUNCTION(cublasDestroy_v2);

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
 PROGRAM = os.environ["SCALELAB"]
@@ -35,6 +36,13 @@ def csv_rows(*paths):
 
 def warning_codes(record):
     return {warning["code"] for warning in record["warnings"]}
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited too long"
+        time.sleep(0.1)
 
 
 def script(path, body):

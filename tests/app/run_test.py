@@ -157,6 +157,8 @@ def test_memory_keeps_to_the_estimate_and_falls_with_the_ranks(workload):
     assert peaks[4] < peaks[fewest] * fewest / 4 + 32e6
 
 
-@pytest.mark.parametrize("command", ["run", "sweep", "report", "list"])
+@pytest.mark.parametrize(
+    "command", ["run", "sweep", "submit", "status", "cancel", "report", "list", "case", "rank"]
+)
 def test_help_shows_an_example(command):
     assert f"scalelab {command}" in scalelab(command, "--help").stdout.split("Example:")[1]

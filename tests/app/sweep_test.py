@@ -1,12 +1,22 @@
 import os
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-from program import MPIRUN, PROGRAM, QUICK, csv_rows, records_in, scalelab, script, this_node, warning_codes
+from program import (
+    MPIRUN,
+    PROGRAM,
+    QUICK,
+    csv_rows,
+    records_in,
+    scalelab,
+    script,
+    this_node,
+    wait_until,
+    warning_codes,
+)
 
 CORES, GPUS = this_node()
 needs_two_cores = pytest.mark.skipif(CORES < 2, reason="needs two cores")
@@ -62,7 +72,7 @@ def test_a_failure_stops_nothing_and_is_all_that_runs_again(tmp_path):
         tmp_path / "broken", f'case "$*" in *"--size 12"*) echo no luck; exit 7;; esac; exec {MPIRUN} "$@"'
     )
     done = scalelab("sweep", study, "--out", tmp_path / "out", env={"SCALELAB_MPIRUN": broken}, status=1)
-    assert "exited with status 7: no luck" in done.stdout
+    assert "exited with status 7; the output ends: no luck" in done.stdout
     before = records_in(tmp_path / "out")
     assert [record["status"] for record in before] == ["ok", "failed", "ok"]
 
@@ -103,13 +113,6 @@ def ranks_writing_to(folder):
         if words[1:2] == [b"run"] and any(bytes(folder) in word for word in words):
             found.append(path.parent.name)
     return found
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_a_case_past_its_timeout_is_ended(tmp_path):

@@ -16,9 +16,10 @@ TEST(RecordJson, SurvivesTheRoundTrip) {
   Record record = small_record();
   record.parameters.set("softening", 2.0);
   record.parameters.set("shape", std::vector<Index>{1, 2, 3});
-  record.per_rank.push_back(
-      {.activity = {
-           .wait_seconds = {0.5}, .bytes_sent = Index{1} << 40, .phase_seconds = {{"halo", {0.25}}}}});
+  record.per_rank.push_back({.activity = {.compute_seconds = {1},
+                                          .wait_seconds = {0.5},
+                                          .bytes_sent = Index{1} << 40,
+                                          .phase_seconds = {{"halo", {0.25}}}}});
   record.study_case = CaseInfo{.series = "a \"b\"\n", .scaling = "weak", .nodes = 4};
   const Record read = record_from_json(to_json(record));
   EXPECT_EQ(read.seconds, record.seconds);

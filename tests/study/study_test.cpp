@@ -1,9 +1,7 @@
 #include <set>
 
-#include "study/launch_command.hpp"
-#include "study/study_file.hpp"
-#include "tests/support/test_files.hpp"
-#include "workloads/builtin.hpp"
+#include "study/capacity.hpp"
+#include "tests/study/planning.hpp"
 
 namespace scalelab::test {
 namespace {
@@ -12,29 +10,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Optional;
 
-NodeShape gpu_node() {
-  return {.cores = 8, .hardware_threads = 16, .gpus = 2, .memory_bytes = 1e9, .gpu_memory_bytes = 1e8};
-}
-
-std::vector<Case> cases_of(const std::string& text) {
-  static const Registry registry = builtin_workloads();
-  return plan_cases(read_study(parse_settings(text, "s.toml"), scratch_path("s.toml"), registry), gpu_node());
-}
-
-std::vector<Case> matmul_cases(const std::string& keys) {
-  return cases_of("[[series]]\nworkload = 'matmul'\n" + keys);
-}
-
-template <class Function>
-auto each_of(const std::vector<Case>& cases, const Function& function) {
-  std::vector<std::decay_t<std::invoke_result_t<Function, Case>>> values;
-  std::ranges::transform(cases, std::back_inserter(values), function);
-  return values;
-}
-
-std::vector<std::string> labels_of(const std::string& keys) {
-  return each_of(matmul_cases(keys), std::mem_fn(&Case::label));
-}
+std::vector<std::string> labels_of(const std::string& keys) { return each_of(matmul_cases(keys), label_of); }
 
 std::vector<Index> sizes_of(const std::vector<Case>& cases) {
   return each_of(cases, [](const Case& item) { return item.request.size; });
@@ -61,7 +37,7 @@ TEST(StudyFile, ThreadsAreTheCountOnlyWithOneRank) {
 
 TEST(StudyFile, LaunchesAreInterleaved) {
   EXPECT_THAT(labels_of("ranks = [1, 8, 'node']\nlaunches = 2"),
-              ElementsAre("matmul, 1 rank, launch 1", "matmul, 8 ranks, launch 1", "matmul, 1 rank, launch 2",
+              ElementsAre("matmul, 1 rank", "matmul, 8 ranks", "matmul, 1 rank, launch 2",
                           "matmul, 8 ranks, launch 2"));
 }
 
@@ -104,7 +80,7 @@ TEST(StudyFile, FaultsAreRefusedWithTheirLine) {
 }
 
 TEST(Cases, AnIdChangesWithWhatIsMeasuredAndNothingElse) {
-  const auto first_id = [](const std::string& keys) { return matmul_cases(keys).at(0).id; };
+  const auto first_id = [](const std::string& keys) { return matmul_cases(keys).at(0).info().id; };
   EXPECT_EQ(first_id("ranks = [1]"),
             first_id("ranks = [1, 2]\nlaunches = 3\ntimeout = 5\nprecision = 'f64'"));
   std::set<std::string> ids;
@@ -120,7 +96,7 @@ TEST(Cases, AnIdChangesWithWhatIsMeasuredAndNothingElse) {
 
 TEST(Cases, WhatTheMachineCannotHoldHasAReason) {
   const auto why = [](const std::string& keys, bool oversubscribe = false) {
-    return why_it_cannot_run(matmul_cases("size = " + keys).at(0), gpu_node(), 1, oversubscribe);
+    return why_it_cannot_run(matmul_cases("size = " + keys).at(0), one_node().cpu, oversubscribe);
   };
   EXPECT_THAT(why("9\nranks = 3\nthreads = 3"), Optional(HasSubstr("needs 9 cores, and has 8")));
   EXPECT_EQ(why("9\nranks = 9", true), std::nullopt);
@@ -133,9 +109,7 @@ TEST(Cases, WhatTheMachineCannotHoldHasAReason) {
 }
 
 TEST(LaunchCommand, GivesEachThreadACore) {
-  const auto line = [](const std::string& keys) {
-    return launch_command(matmul_cases(keys).at(0), {"x"}, gpu_node(), 1).as_typed();
-  };
+  const auto line = [](const std::string& keys) { return launch_line(matmul_cases(keys).at(0)); };
   EXPECT_THAT(line("ranks = 2\nthreads = 4"),
               HasSubstr("--map-by slot:PE=4 --bind-to core -x OMP_NUM_THREADS"));
   EXPECT_THAT(line("ranks = 2\nthreads = 5"), HasSubstr("--oversubscribe --bind-to none"));

@@ -1,8 +1,12 @@
-#include "backends/core_sharing.hpp"
+#include "core/core_sharing.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 #include <set>
+
+#include "core/text.hpp"
 
 namespace scalelab {
 namespace {
@@ -52,6 +56,19 @@ bool each_gets_a_core(const std::vector<CoreList>& threads) {
     if (!matching.place(thread)) return false;
   }
   return true;
+}
+
+std::optional<std::string> why_oversubscribed(const std::vector<CoreList>& threads,
+                                              std::optional<double> quota, const std::string& host) {
+  const std::string who = fmt::format("{} on {}", counted(std::ssize(threads), "thread"), host);
+  if (!each_gets_a_core(threads)) {
+    std::set<int> cores;
+    for (const CoreList& list : threads) cores.insert(list.begin(), list.end());
+    return fmt::format("{} were bound to {}, so some shared one", who, counted(std::ssize(cores), "core"));
+  }
+  if (quota && *quota < static_cast<double>(threads.size()))
+    return fmt::format("{} shared a CPU quota of {:.3g} cores", who, *quota);
+  return std::nullopt;
 }
 
 }  // namespace scalelab

@@ -1,0 +1,59 @@
+#include "app/study_input.hpp"
+
+#include <fmt/format.h>
+
+#include "app/report_files.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "formats/text_lines.hpp"
+#include "report/report.hpp"
+
+namespace scalelab {
+
+SettingsFile read_settings_file(const Path& path) {
+  SettingsFile file{.path = path, .text = read_text(path)};
+  file.settings = parse_settings(file.text, path);
+  return file;
+}
+
+SettingsFile site_file_of(const Options& options) {
+  return options.has("site") ? read_settings_file(options.text("site"))
+                             : SettingsFile{.settings = {.kind = Setting::Kind::table}};
+}
+
+StudyFolder existing_folder(const std::vector<std::string>& arguments) {
+  const Path path = parse_with_one_operand(arguments, {}, "a study folder").operands[0];
+  if (!std::filesystem::is_directory(path / "cases"))
+    throw InputError(fmt::format("{} is no study folder: sweep and submit make those", path.string()));
+  return StudyFolder(path);
+}
+
+void prepare_folder(StudyFolder& folder, const SettingsFile& study, const SettingsFile& site,
+                    const std::vector<Case>& cases) {
+  folder.open_for_writing();
+  const auto save = [&](const SettingsFile& file, const char* name) {
+    std::error_code ignored;
+    if (!file.text.empty() && !std::filesystem::equivalent(file.path, folder.root() / name, ignored))
+      folder.save(name, file.text);
+  };
+  save(study, "study.toml");
+  save(site, "site.toml");
+  if (const int moved = study.path.empty() ? 0 : folder.set_aside_outdated(cases); moved > 0) {
+    tell_user(fmt::format("The study or its input has changed: moved {} to {}", counted(moved, "record"),
+                          (folder.as_typed() / "superseded").string()));
+  }
+  folder.store_requests(cases);
+}
+
+bool report_folder(const StudyFolder& folder) {
+  const Analysis analysis = analyse_paths({folder.as_typed()}, false);
+  fmt::print("{}", text_report(analysis));
+  write_report_files(analysis, folder.as_typed() / "report");
+  return std::ranges::any_of(load_records({folder.root()}).records, [](const auto& entry) {
+    return entry.first.program && entry.first.check && !entry.first.check->passed;
+  });
+}
+
+void tell_user(const std::string& line) { fmt::print(stderr, "{}\n", one_line(line)); }
+
+}  // namespace scalelab

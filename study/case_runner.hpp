@@ -1,0 +1,26 @@
+#pragma once
+
+#include "study/process.hpp"
+#include "study/study_folder.hpp"
+
+namespace scalelab {
+
+struct CaseOutcome {
+  /// As it was stored; nothing when a signal ended the launch.
+  std::optional<Record> record;
+  int signal = 0;
+  double seconds = 0;
+};
+
+/// Launches one case within its time limit, verifies what it left, and stores its record. `provenance` goes
+/// into the record of a user's program; a workload gives its own.
+CaseOutcome run_case(const Record& request, Command command, const StudyFolder& folder,
+                     const Provenance& provenance);
+
+/// A line on how it went.
+std::string describe_outcome(const Record& record, const StudyFolder& folder);
+
+/// Its last lines that say anything.
+std::vector<std::string> end_of_log(const Path& path, Index lines);
+
+}  // namespace scalelab

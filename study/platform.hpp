@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/device.hpp"
+#include "core/files.hpp"
+
+namespace scalelab {
+
+/// What one node offers.
+struct NodeShape {
+  int cores = 1;
+  /// Hardware threads; under Slurm, what it calls CPUs.
+  int hardware_threads = 1;
+  /// True under taskset and the like, whose mask mpirun would ignore when binding.
+  bool is_confined = false;
+  int gpus = 0;
+  std::string why_no_gpu;
+  std::optional<double> memory_bytes;
+  std::optional<double> gpu_memory_bytes;
+
+  int cores_for(bool smt) const { return smt ? hardware_threads : cores; }
+};
+
+struct Launcher {
+  bool is_srun = false;
+  /// srun's MPI plug-in; empty for the site's default.
+  std::string mpi;
+  std::vector<std::string> arguments;
+  /// What stands before each rank's program, such as a container.
+  std::vector<std::string> wrapper;
+};
+
+/// Where the cases of one kind of device run: this machine, a Slurm allocation, or a partition.
+struct Platform {
+  NodeShape node;
+  /// The most that one case can have.
+  int nodes = 1;
+  Launcher launcher;
+  bool is_slurm = false;
+  /// False where a job has only the cores that it asks for.
+  bool has_whole_nodes = true;
+};
+
+struct Platforms {
+  Platform cpu;
+  Platform gpu;
+  /// The size of the allocation, when the cases run in one that exists.
+  std::optional<int> allocated_nodes;
+  /// The scalelab program, as the nodes see it.
+  Path program;
+
+  const Platform& of(DeviceKind device) const { return device == DeviceKind::gpu ? gpu : cpu; }
+};
+
+}  // namespace scalelab

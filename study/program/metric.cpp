@@ -1,0 +1,157 @@
+#include "study/program/metric.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/regex.hpp>
+#include <cmath>
+
+#include "core/text.hpp"
+
+namespace scalelab {
+namespace {
+
+std::optional<std::string> last_capture(const std::string& pattern, const std::string& text) {
+  std::optional<std::string> capture;
+  const boost::regex expression(pattern);
+  for (boost::sregex_iterator match(text.begin(), text.end(), expression, boost::match_not_dot_newline), end;
+       match != end; ++match) {
+    const auto group =
+        std::find_if(match->begin() + 1, match->end(), [](const auto& part) { return part.matched; });
+    if (group != match->end()) capture = group->str();
+  }
+  return capture;
+}
+
+std::string text_at(const OutputPattern& place, const ProgramOutput& output) {
+  if (place.file.empty()) return output.text;
+  const Path path = output.folder / place.file;
+  // File times tick coarsely, and a file server's clock may lag.
+  const auto slack = std::chrono::duration<double>(output.wall_seconds + 60);
+  std::error_code missing;
+  const auto written = std::filesystem::last_write_time(path, missing);
+  if (missing || std::filesystem::file_time_type::clock::now() - written > slack) {
+    throw std::runtime_error(fmt::format("the program did not write {}", place.file));
+  }
+  return read_file(path);
+}
+
+/// Also h:mm:ss, as `time` prints it.
+std::optional<double> parse_figure(std::string_view text, bool is_seconds) {
+  if (!is_seconds || text.find(':') == std::string_view::npos) return parse_fortran_real(text);
+  double seconds = 0;
+  for (const std::string_view field : split(text, ":"))
+    seconds = 60 * seconds + parse_real(field).value_or(NAN);
+  return seconds;
+}
+
+double number_at(const OutputPattern& place, const ProgramOutput& output, bool is_seconds) {
+  const auto capture = last_capture(place.pattern, text_at(place, output));
+  if (!capture) {
+    throw std::runtime_error(fmt::format("nothing in {} matches '{}'",
+                                         place.file.empty() ? "the output" : place.file, place.pattern));
+  }
+  const auto number = parse_figure(trim(*capture), is_seconds);
+  if (!number || !std::isfinite(*number)) {
+    throw std::runtime_error(
+        fmt::format("'{}' captured '{:.40}', which is not a plain number", place.pattern, *capture));
+  }
+  return *number;
+}
+
+void heed_preset(const ProgramOutput& output, const Record& record) {
+  const auto preset = std::ranges::find(metric_presets(), record.program->preset, &MetricPreset::name);
+  if (preset == metric_presets().end()) return;
+  const std::string text = text_at(*record.program->metric, output);
+  if (!preset->failure_pattern.empty() && last_capture(preset->failure_pattern, text)) {
+    throw std::runtime_error("the program reports that its answer is wrong");
+  }
+  const auto ranks = preset->ranks_pattern.empty() ? std::nullopt : last_capture(preset->ranks_pattern, text);
+  if (ranks && record.program->uses_launcher && parse_integer(*ranks) != record.ranks) {
+    throw std::runtime_error(
+        fmt::format("{} were started, and the program saw {}: it was built without MPI, or for another",
+                    counted(record.ranks, "rank"), *ranks));
+  }
+}
+
+}  // namespace
+
+const std::vector<MetricPreset>& metric_presets() {
+  static const std::vector<MetricPreset> presets{
+      {.name = "lammps",
+       .pattern = R"(Loop time of (\S+) on)",
+       .unit = "s",
+       .ranks_pattern = R"(CPU use with (\d+) MPI tasks)"},
+      {.name = "gromacs",
+       .pattern = R"(^Performance:\s+(\S+))",
+       .unit = "ns/day",
+       .ranks_pattern = R"(^Using (\d+) MPI (?:process|thread))"},
+      {.name = "amber",
+       .pattern = R"(Average timings for all steps:.*\s+.*\s+\|\s+ns/day =\s*(\S+))",
+       .unit = "ns/day",
+       .file = "mdout",
+       .file_option = "-o"},
+      // NAMD 2 goes on with days/ns and NAMD 3 with ns/day, but both give this.
+      {.name = "namd", .pattern = R"(Benchmark time: .*?(\S+) s/step)", .unit = "s/step"},
+      {.name = "hpl",
+       .pattern = R"(^W[RC]\S*(?:[ \t]+\d+){4}[ \t]+\S+[ \t]+(\S+))",
+       .unit = "Gflop/s",
+       .failure_pattern = R"(\.{3} (FAILED))"}};
+  return presets;
+}
+
+std::optional<std::string> pattern_fault(const std::string& pattern) {
+  try {
+    if (boost::regex(pattern).mark_count() > 0) return std::nullopt;
+    return R"(the pattern needs brackets round the number, as in 'Time: (\S+)')";
+  } catch (const boost::regex_error& error) {
+    return fmt::format("the pattern is no regular expression: {}", error.what());
+  }
+}
+
+std::optional<double> seconds_in_unit(std::string_view unit) {
+  const std::size_t slash = unit.find('/');
+  // A time per day is simulated time, of which more is faster; days/ns is the inverse.
+  const std::optional<double> divisor =
+      slash == std::string_view::npos ? std::nullopt : seconds_in_time_unit(unit.substr(slash + 1));
+  return divisor >= 1 ? std::nullopt : seconds_in_time_unit(unit.substr(0, slash));
+}
+
+std::string kind_of_unit(std::string_view unit, bool is_weak) {
+  if (seconds_in_unit(unit)) return "time";
+  const std::string lowered = lower_case(unit);
+  const std::size_t slash = lowered.rfind('/');
+  const bool is_per_time = slash != std::string::npos && seconds_in_time_unit(lowered.substr(slash + 1));
+  if (!is_per_time)
+    return lowered.ends_with("flops") || lowered.ends_with("ups") || lowered.ends_with("hz") ||
+                   lowered == "fom"
+               ? "rate"
+               : "";
+  const std::string amount = lowered.substr(0, slash);
+  const std::vector<std::string> of_progress{"steps", "step", "timesteps", "iterations",
+                                             "it",    "tau",  "fs",        "ps"};
+  return is_weak && (seconds_in_time_unit(amount) || std::ranges::count(of_progress, amount) > 0)
+             ? "rate-per-unit"
+             : "rate";
+}
+
+void read_figures(const ProgramOutput& output, Record& record) {
+  const ProgramInfo& program = *record.program;
+  record.seconds = {output.wall_seconds};
+  if (program.metric) {
+    const double figure =
+        number_at(*program.metric, output, program.kind == "time" && seconds_in_unit(program.unit) == 1);
+    if (figure <= 0)
+      throw std::runtime_error(
+          fmt::format("the program reports {} {}; give it more to do", figure, program.unit));
+    heed_preset(output, record);
+    record.results["wall_seconds"] = output.wall_seconds;
+    if (program.kind == "time") {
+      record.seconds = {figure * *seconds_in_unit(program.unit)};
+    } else {
+      record.rate = {figure, program.unit};
+    }
+  }
+  if (program.result) record.results["result"] = number_at(*program.result, output, false);
+}
+
+}  // namespace scalelab

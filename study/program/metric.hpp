@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/record.hpp"
+
+// Reading a figure from what a user's program writes.
+
+namespace scalelab {
+
+struct MetricPreset {
+  std::string name;
+  std::string pattern;
+  std::string unit;
+  /// Where the program writes the figure, and its option that names another file.
+  std::string file;
+  std::string file_option;
+  /// Captures how many MPI ranks the program saw.
+  std::string ranks_pattern;
+  /// Matches the program's own report of a wrong answer.
+  std::string failure_pattern;
+};
+
+const std::vector<MetricPreset>& metric_presets();
+
+/// Why a pattern cannot be used, if it cannot.
+std::optional<std::string> pattern_fault(const std::string& pattern);
+
+/// For "ms", "hours" and times per something, such as "s/step".
+std::optional<double> seconds_in_unit(std::string_view unit);
+
+/// "time", "rate" or "rate-per-unit"; empty when the unit does not tell. Steps or simulated time per second
+/// stay the same under perfect weak scaling, so there they are a rate per unit.
+std::string kind_of_unit(std::string_view unit, bool is_weak);
+
+/// What a launch of `record.program` left behind.
+struct ProgramOutput {
+  std::string text;
+  Path folder;
+  double wall_seconds = 0;
+};
+
+/// Sets the record's time or rate, and its result. Throws a std::runtime_error that says what is missing.
+void read_figures(const ProgramOutput& output, Record& record);
+
+}  // namespace scalelab

@@ -1,0 +1,136 @@
+#include "study/program/program_keys.hpp"
+
+#include <fmt/format.h>
+
+#include "core/error.hpp"
+#include "core/run_options.hpp"
+#include "core/text.hpp"
+#include "study/program/metric.hpp"
+
+namespace scalelab {
+namespace {
+
+OutputPattern read_pattern(const Setting& table) {
+  const Setting* pattern = table.find("pattern");
+  if (pattern == nullptr) table.refuse(fmt::format("{} needs a pattern", table.key));
+  if (const auto fault = pattern_fault(pattern->as_text())) pattern->refuse(*fault);
+  const Setting* file = table.find("file");
+  return {pattern->text, file != nullptr ? file->as_text() : ""};
+}
+
+void read_preset(const Setting& name, ProgramInfo& program) {
+  std::vector<std::string> names{"wall"};
+  for (const MetricPreset& preset : metric_presets()) names.push_back(preset.name);
+  const std::string chosen =
+      std::get<std::string>(name.as_option({.type = OptionType::choice, .choices = names}));
+  if (chosen == "wall") return;
+  const MetricPreset& preset = *std::ranges::find(metric_presets(), chosen, &MetricPreset::name);
+  program.preset = chosen;
+  program.unit = preset.unit;
+  program.metric = {preset.pattern, preset.file};
+  const auto option = std::ranges::find(program.command, preset.file_option);
+  if (!preset.file_option.empty() && program.command.end() - option > 1) program.metric->file = option[1];
+}
+
+void read_metric(const Setting& metric, bool is_weak, ProgramInfo& program) {
+  if (metric.kind == Setting::Kind::scalar) {
+    read_preset(metric, program);
+  } else {
+    metric.require_known_keys({"preset", "pattern", "unit", "file", "kind"});
+    if (const Setting* preset = metric.find("preset")) {
+      if (metric.find("pattern") != nullptr || metric.find("unit") != nullptr)
+        metric.refuse("a preset has its own pattern and unit");
+      read_preset(*preset, program);
+      if (metric.find("file") != nullptr && program.metric)
+        program.metric->file = metric.find("file")->as_text();
+    } else {
+      program.metric = read_pattern(metric);
+      if (metric.find("unit") == nullptr)
+        metric.refuse(R"(metric needs the number's unit, such as unit = "s" or unit = "ns/day")");
+      program.unit = trim(metric.find("unit")->as_text());
+    }
+  }
+  if (!program.metric) return;
+
+  const Setting* kind = metric.find("kind");
+  program.kind = kind != nullptr ? metric.choice("kind", {"time", "rate", "rate-per-unit"})
+                                 : kind_of_unit(program.unit, is_weak);
+  if (program.kind.empty() || (program.kind == "time" && !seconds_in_unit(program.unit))) {
+    metric.refuse(fmt::format(
+        R"('{}' is no time such as s, ms or s/step; if more is faster, add kind = "rate")", program.unit));
+  }
+}
+
+void read_check(const Setting& check, const CurvePlan& curve, ProgramInfo& program) {
+  check.require_known_keys({"pattern", "file", "tolerance"});
+  program.result = read_pattern(check);
+  const Setting* tolerance = check.find("tolerance");
+  program.tolerance =
+      tolerance != nullptr ? std::get<double>(tolerance->as_option({.type = OptionType::real})) : 1e-6;
+  if (curve.weak && tolerance == nullptr)
+    check.refuse("weak scaling changes the problem, so say within what tolerance its result must agree");
+}
+
+}  // namespace
+
+void read_program(const Setting& series, const Path& folder, CurvePlan& curve) {
+  const Setting& command = *series.find("command");
+  const Setting* workdir = series.find("workdir");
+  ProgramInfo program{.command = command.as_arguments(),
+                      .workdir = resolve_path(workdir != nullptr ? workdir->as_text() : ".", folder),
+                      .uses_launcher = series.choice("launcher", {"default", "none"}) != "none",
+                      .kind = "wall",
+                      .unit = "s"};
+  if (program.command.empty() || program.command[0].empty()) command.refuse("the command is empty");
+  if (workdir != nullptr && !std::filesystem::is_directory(program.workdir))
+    workdir->refuse(fmt::format("there is no folder {}", program.workdir));
+  if (const Setting* metric = series.find("metric")) read_metric(*metric, curve.weak.has_value(), program);
+  if (const Setting* check = series.find("check")) read_check(*check, curve, program);
+  if (const Setting* sharing = series.find("ranks_per_gpu")) {
+    if (!curve.options.has("device")) curve.options.set("device", std::string("gpu"));
+    if (device_of(curve.options) == DeviceKind::gpu) program.ranks_per_gpu = sharing->as_count(1024);
+  }
+
+  // A count that never reaches the program would give a flat curve that looks like a finding.
+  const auto mentions = [&](std::string_view text) {
+    return std::ranges::any_of(
+               program.command,
+               [&](const std::string& word) { return word.find(text) != std::string::npos; }) ||
+           std::ranges::any_of(curve.launch.environment, [&](const auto& variable) {
+             return variable.second.find(text) != std::string::npos;
+           });
+  };
+  const bool has_ranks = std::ranges::any_of(
+      curve.counts, [](const Count& count) { return count.ranks != 1 || count.nodes > 1; });
+  if (!program.uses_launcher && has_ranks && !curve.survey && !mentions("{ranks}") && !mentions("{gpus}") &&
+      !mentions("{nodes}")) {
+    series.find("launcher")
+        ->refuse("without a launcher there is one process: sweep threads, or pass {ranks} to the command");
+  }
+  for (const auto& entry : curve.counts[0].values) {
+    if (curve.parameters.contains(entry.first))
+      series.find("per_count")->refuse(fmt::format("{} is in params too", entry.first));
+  }
+  curve.program = std::move(program);
+}
+
+void pair_with_counts(const Setting& per_count, std::vector<Count>& counts) {
+  for (const Setting& list : per_count.entries()) {
+    require_placeholder_name(list);
+    const std::vector<std::string> values = list.as_words();
+    if (values.size() != counts.size()) {
+      list.refuse(fmt::format("{} has {} for {}", list.key, counted(std::ssize(values), "value"),
+                              counted(std::ssize(counts), "count")));
+    }
+    for (std::size_t i = 0; i < counts.size(); ++i) counts[i].values[list.key] = values[i];
+  }
+}
+
+void require_placeholder_name(const Setting& parameter) {
+  if (!is_identifier(parameter.key))
+    parameter.refuse(fmt::format("'{}' cannot name a placeholder: use letters, digits and _", parameter.key));
+  if (parameter.is_one_of({"ranks", "threads", "nodes", "gpus"}))
+    parameter.refuse(fmt::format("{{{}}} is a placeholder already", parameter.key));
+}
+
+}  // namespace scalelab
