@@ -8,15 +8,6 @@
 namespace scalelab::nbody {
 namespace {
 
-double length_of(Vector3<double> v) { return std::hypot(std::hypot(v.x, v.y), v.z); }
-
-/// No difference is no error even where there is nothing to compare it with; a NaN is an infinite one.
-double relative_error(double difference, double scale) {
-  if (difference == 0) return 0;
-  const double error = std::abs(difference) / scale;
-  return std::isnan(error) ? std::numeric_limits<double>::infinity() : error;
-}
-
 /// The worst case, so it holds for any input: 32 roundings for a term, one for each addition in the working
 /// precision, and one for each addition in float64, by the kernel and by the check.
 template <class Real>
@@ -34,6 +25,14 @@ Vector3<double> mean_position(Group& world, Index bodies, HostState<Real> state)
 }
 
 }  // namespace
+
+double length_of(Vector3<double> v) { return std::hypot(std::hypot(v.x, v.y), v.z); }
+
+double relative_error(double difference, double scale) {
+  if (difference == 0) return 0;
+  const double error = std::abs(difference) / scale;
+  return std::isnan(error) ? std::numeric_limits<double>::infinity() : error;
+}
 
 template <class Real>
 Energies energies_of(Group& world, HostState<Real> state, std::span<const Potentials> potentials) {

@@ -9,6 +9,10 @@
 
 namespace scalelab::nbody {
 
+double length_of(Vector3<double> v);
+/// No difference is no error even where there is nothing to compare it with; a NaN is an infinite one.
+double relative_error(double difference, double scale);
+
 struct Energies {
   double kinetic = 0;
   double potential = 0;
