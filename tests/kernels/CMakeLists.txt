@@ -8,3 +8,4 @@ scalelab_mpi_test(keys_kernel_test SOURCES keys_kernel_test.cpp CPU_RANKS 1 GPU_
 target_link_libraries(keys_kernel_test PRIVATE PkgConfig::highway)
 scalelab_mpi_test(gemv_test SOURCES gemv_test.cpp CPU_RANKS 1 GPU_RANKS 1)
 target_link_libraries(gemv_test PRIVATE PkgConfig::highway)
+scalelab_test(hilbert_test SOURCES hilbert_test.cpp USES kernels)

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/nbody_tree/hilbert.hpp"
+
+namespace scalelab::nbody {
+
+/// All that a body takes along to a new place, in its rank's arrays or in another's.
+template <class Real>
+struct Traveller {
+  PointMass<Real> body;
+  Vector3<Real> velocity;
+  /// Its row in the input.
+  Index id;
+};
+
+/// Which traveller is at a place on the curve.
+struct Place {
+  Key key;
+  Index traveller;
+
+  friend constexpr bool operator<(const Place& a, const Place& b) {
+    return a.key == b.key ? a.traveller < b.traveller : a.key < b.key;
+  }
+};
+
+/// Some bodies that follow each other on the curve: the key of the middle one, and the work of all.
+struct Stretch {
+  Key key;
+  Index work;
+};
+
+/// Puts a rank's bodies in the order of the curve. Calls come in the order of their declarations; those from
+/// `stretches` to `admit` are for trading bodies with other ranks.
+template <class Real>
+class CurveOrder {
+ public:
+  virtual ~CurveOrder() = default;
+
+  virtual Box<Real> bounds(View<const PointMass<Real>> bodies) = 0;
+  /// Takes a copy of the bodies, without their accelerations, and sorts it.
+  virtual void sort(const Cube& cube, StateView<Real> state, View<const Index> ids) = 0;
+
+  /// At most `most` of about equal length. `work` is in the order that `sort` was given.
+  virtual std::vector<Stretch> stretches(View<const Index> work, Index most) = 0;
+  /// How many bodies come before each key.
+  virtual std::vector<Index> count_before(std::span<const Key> keys) = 0;
+  /// Gives up the bodies before and after `staying`, and returns them in order.
+  virtual View<const Traveller<Real>> dismiss(Range staying) = 0;
+  /// To be filled before `admit`.
+  virtual View<Traveller<Real>> make_room(Index arriving) = 0;
+  virtual void admit() = 0;
+
+  /// One for each body that the rank now has, in order.
+  virtual View<const Place> places() const = 0;
+  /// Writes the bodies in order, with accelerations of zero.
+  virtual void unpack(StateView<Real> state, View<Index> ids) = 0;
+};
+
+}  // namespace scalelab::nbody

@@ -1,0 +1,130 @@
+#pragma once
+
+#include "kernels/nbody_tree/cells.hpp"
+
+// What finding the locally essential trees does to one cell, on either device.
+
+namespace scalelab::nbody {
+
+inline constexpr int largest_outline = 256;
+
+template <class Real>
+struct Outline {
+  int count;
+  Box<Real> boxes[largest_outline];
+};
+
+/// A rank has one piece of the curve, so only the cells on the ways to its first and its last leaf are shared
+/// with other ranks. Those are replaced by their children.
+template <class Real>
+struct TraceOutline {
+  const Cell<Real>* cells;
+  const Extent<Real>* extents;
+  Outline<Real>* outline;
+
+  constexpr void operator()(Index /*only*/) const {
+    outline->count = 0;
+    const Cell<Real>& root = cells[0];
+    if (root.is_leaf) return add(0);
+    for (int k = 1; k < root.count - 1; ++k) add(root.first + k);
+    descend(root.first, true, largest_outline / 2);
+    descend(root.first + root.count - 1, false, largest_outline);
+  }
+
+  constexpr void add(int cell) const { outline->boxes[outline->count++] = extents[cell].box; }
+
+  constexpr void descend(int cell, bool to_first, int room) const {
+    while (!cells[cell].is_leaf && outline->count + most_children <= room) {
+      const Range children{cells[cell].first, cells[cell].first + cells[cell].count};
+      cell = static_cast<int>(to_first ? children.begin : children.end - 1);
+      for (auto child = static_cast<int>(children.begin); child < children.end; ++child) {
+        if (child != cell) add(child);
+      }
+    }
+    add(cell);
+  }
+};
+
+/// A cell has a mark for each peer: 1 if it is sent, plus 2^32 for each of its bodies that is. One running
+/// sum then numbers both; it may wrap, since only differences within a peer are used.
+inline constexpr std::uint64_t body_mark = std::uint64_t{1} << 32;
+
+constexpr TreeSize size_of_marks(std::uint64_t sum) {
+  return {static_cast<Index>(sum % body_mark), static_cast<Index>(sum / body_mark)};
+}
+
+/// For each peer and each cell of a level.
+template <class Real>
+struct MarkNeeded {
+  const Cell<Real>* cells;
+  Index cell_count;
+  Range level;
+  const Box<Real>* boxes;
+  const Range* outlines;
+  std::uint64_t* all_marks;
+
+  constexpr void operator()(Index k) const {
+    const Index peer = k / level.size();
+    const Index index = level.begin + k % level.size();
+    std::uint64_t* marks = all_marks + peer * cell_count;
+    if (index == 0 && !outlines[peer].empty()) marks[0] = 1;
+    const Cell<Real>& cell = cells[index];
+    if (marks[index] == 0 || !may_be_opened(cell.pole, outlines[peer])) return;
+    if (cell.is_leaf) {
+      marks[index] += cell.count * body_mark;
+    } else {
+      for (int child = 0; child < cell.count; ++child) marks[cell.first + child] = 1;
+    }
+  }
+
+  constexpr bool may_be_opened(const Multipole<Real>& pole, Range outline) const {
+    // The peer may round its distances another way.
+    const Real reach_squared = pole.reach_squared * static_cast<Real>(1.0001);
+    for (Index box = outline.begin; box < outline.end; ++box) {
+      if (!(boxes[box].distance_squared(pole.centre) > reach_squared)) return true;
+    }
+    return false;
+  }
+};
+
+struct MeasureExport {
+  const std::uint64_t* marks_before;
+  Index cell_count;
+  TreeSize* sizes;
+
+  constexpr void operator()(Index peer) const {
+    sizes[peer] = size_of_marks(marks_before[(peer + 1) * cell_count] - marks_before[peer * cell_count]);
+  }
+};
+
+/// For each peer and each cell. A cell that the peer cannot open goes without children or bodies.
+template <class Real>
+struct CopyNeeded {
+  const Cell<Real>* cells;
+  Index cell_count;
+  const PointMass<Real>* bodies;
+  const std::uint64_t* marks_before;
+  const TreeSize* starts;
+  Cell<Real>* sent_cells;
+  PointMass<Real>* sent_bodies;
+
+  constexpr void operator()(Index k) const {
+    const Index peer = k / cell_count;
+    const Index index = k % cell_count;
+    const std::uint64_t* sums = marks_before + peer * cell_count;
+    const auto between = [&](Index begin, Index end) { return size_of_marks(sums[end] - sums[begin]); };
+    const TreeSize mine = between(index, index + 1);
+    if (mine.cells == 0) return;
+
+    const TreeSize before = between(0, index);
+    Cell<Real> cell = cells[index];
+    for (Index i = 0; i < mine.bodies; ++i)
+      sent_bodies[starts[peer].bodies + before.bodies + i] = bodies[cell.first + i];
+    cell.count =
+        static_cast<int>(cell.is_leaf ? mine.bodies : between(cell.first, cell.first + cell.count).cells);
+    cell.first = static_cast<int>(cell.is_leaf ? before.bodies : between(0, cell.first).cells);
+    sent_cells[starts[peer].cells + before.cells] = cell;
+  }
+};
+
+}  // namespace scalelab::nbody

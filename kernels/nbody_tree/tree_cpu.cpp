@@ -1,0 +1,91 @@
+#include <omp.h>
+
+#include <exception>
+
+#include "kernels/nbody/gravity_tile.hpp"
+#include "kernels/nbody_tree/leaf_walk.hpp"
+#include "kernels/nbody_tree/octree_on.hpp"
+#include "kernels/nbody_tree/tree_kernels.hpp"
+
+namespace scalelab::nbody {
+namespace {
+
+class CpuLoops {
+ public:
+  explicit CpuLoops(Device& /*device*/) {}
+
+  template <class Work>
+  static void for_each(Index count, Work work) {
+#pragma omp parallel for schedule(static) if (count > 64)
+    for (Index i = 0; i < count; ++i) work(i);
+  }
+
+  static void sort(View<Place> places) {
+#pragma omp parallel
+#pragma omp single
+    sort_in_tasks(places.address(), places.address() + places.size(), omp_get_num_threads());
+  }
+
+  static void sum_before(View<std::uint64_t> values) {
+    std::uint64_t sum = 0;
+    for (std::uint64_t& value : std::span(values.address(), values.size())) sum += std::exchange(value, sum);
+  }
+
+ private:
+  static void sort_in_tasks(Place* begin, Place* end, int threads) {
+    if (threads == 1 || end - begin < 1024) return std::sort(begin, end);
+    const int first_threads = threads / 2;
+    Place* cut = begin + (end - begin) * first_threads / threads;
+    std::nth_element(begin, cut, end);
+#pragma omp task
+    sort_in_tasks(begin, cut, first_threads);
+    sort_in_tasks(cut, end, threads - first_threads);
+  }
+};
+
+struct CpuWalker {
+  std::function<void()> between_leaves;
+
+  template <class Real>
+  void operator()(const Walk<Real>& walk, Index cells) const {
+    constexpr Index cells_at_once = 4;
+    // An exception must not leave a parallel region.
+    std::exception_ptr failure;
+#pragma omp parallel for schedule(dynamic)
+    for (Index first = 0; first < cells; first += cells_at_once) {
+      for (Index cell = first; cell < std::min(cells, first + cells_at_once); ++cell) {
+        if (walk.own_cells[cell].is_leaf) walk_leaf(walk, cell);
+      }
+      if (omp_get_thread_num() != 0 || failure) continue;
+      try {
+        between_leaves();
+      } catch (...) {
+        failure = std::current_exception();
+      }
+    }
+    if (failure) std::rethrow_exception(failure);
+  }
+
+  static std::string name() { return "group walk, " + tile_instruction_set(); }
+};
+
+}  // namespace
+
+template <class Real>
+std::unique_ptr<CurveOrder<Real>> make_cpu_curve_order(Device& device) {
+  return std::make_unique<CurveOrderOn<Real, CpuLoops>>(device);
+}
+
+template <class Real>
+std::unique_ptr<Octree<Real>> make_cpu_octree(Device& device, double theta, double softening,
+                                              std::function<void()> between_leaves) {
+  return std::make_unique<OctreeOn<Real, CpuLoops, CpuWalker>>(device, theta, softening,
+                                                               CpuWalker{std::move(between_leaves)});
+}
+
+template std::unique_ptr<CurveOrder<double>> make_cpu_curve_order(Device&);
+template std::unique_ptr<CurveOrder<float>> make_cpu_curve_order(Device&);
+template std::unique_ptr<Octree<double>> make_cpu_octree(Device&, double, double, std::function<void()>);
+template std::unique_ptr<Octree<float>> make_cpu_octree(Device&, double, double, std::function<void()>);
+
+}  // namespace scalelab::nbody

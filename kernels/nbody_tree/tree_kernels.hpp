@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "core/device.hpp"
+#include "kernels/nbody_tree/octree.hpp"
+
+// Ordering bodies, building a tree and exporting it are written once, as loops over small function objects.
+// A device supplies two things:
+//   Loops:  for_each(count, work), sort(places), and sum_before(values), an exclusive running sum in place;
+//   Walker: (walk, cell count) walks each leaf, and name().
+
+namespace scalelab::nbody {
+
+template <class Real>
+std::unique_ptr<CurveOrder<Real>> make_cpu_curve_order(Device& device);
+template <class Real>
+std::unique_ptr<CurveOrder<Real>> make_gpu_curve_order(Device& device);
+
+template <class Real>
+std::unique_ptr<CurveOrder<Real>> make_curve_order(Device& device) {
+  return device.kind() == DeviceKind::gpu ? make_gpu_curve_order<Real>(device)
+                                          : make_cpu_curve_order<Real>(device);
+}
+
+/// During a walk, the calling thread runs `between_leaves` every fraction of a millisecond.
+template <class Real>
+std::unique_ptr<Octree<Real>> make_cpu_octree(Device& device, double theta, double softening,
+                                              std::function<void()> between_leaves);
+template <class Real>
+std::unique_ptr<Octree<Real>> make_gpu_octree(Device& device, double theta, double softening);
+
+template <class Real>
+std::unique_ptr<Octree<Real>> make_octree(Device& device, double theta, double softening,
+                                          std::function<void()> between_leaves) {
+  return device.kind() == DeviceKind::gpu
+             ? make_gpu_octree<Real>(device, theta, softening)
+             : make_cpu_octree<Real>(device, theta, softening, std::move(between_leaves));
+}
+
+}  // namespace scalelab::nbody

@@ -1,0 +1,61 @@
+#include "kernels/nbody_tree/hilbert.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <map>
+
+namespace scalelab::nbody {
+namespace {
+
+Key key_at(const Cube& cube, Vector3<double> position) {
+  static const std::vector<std::uint16_t> table = hilbert_table();
+  return hilbert_key(table.data(), cube, position);
+}
+
+TEST(Hilbert, StepsFromEachCellToANeighbourAtEveryDepth) {
+  constexpr int across = 16;
+  for (int depth = 4; depth <= key_levels; ++depth) {
+    const double cells = std::ldexp(1, depth);
+    const auto block = [&](double fraction) { return std::floor(fraction * cells / across) * across; };
+    std::map<Key, Vector3<double>> curve;
+    for (int i = 0; i < across * across * across; ++i) {
+      const Vector3<double> cell =
+          Vector3<double>{block(0.31), block(0.77), block(0.58)} +
+          Vector3<int>{i % across, i / across % across, i / across / across}.as<double>();
+      curve[key_at({{}, cells}, cell)] = cell;
+    }
+    ASSERT_EQ(curve.size(), across * across * across) << depth;
+    for (auto next = std::next(curve.begin()); next != curve.end(); ++next) {
+      const Vector3<double> step = next->second - std::prev(next)->second;
+      ASSERT_EQ(dot(step, step), 1) << depth;
+    }
+  }
+}
+
+TEST(Hilbert, KeysShareTheDigitsOfTheCellsThatHoldBoth) {
+  for (int level = 0; level < key_levels; ++level) {
+    const Key corner = key_at({{}, 1}, {0, 0, 0});
+    const Key other = key_at({{}, 1}, {0, std::ldexp(0.5, -level), 0});
+    for (int above = 0; above < level; ++above) EXPECT_EQ(corner.digit(above), other.digit(above));
+    EXPECT_NE(corner.digit(level), other.digit(level));
+  }
+}
+
+TEST(Hilbert, AnyPositionHasAPlace) {
+  const Cube unit{{}, 1};
+  EXPECT_EQ(key_at(unit, {-5, std::nan(""), -HUGE_VAL}), key_at(unit, {0, 0, 0}));
+  EXPECT_EQ(key_at(unit, {1, 7, HUGE_VAL}), key_at(unit, {1 - 1e-15, 1 - 1e-15, 1 - 1e-15}));
+  EXPECT_LT(key_at({{3, 3, 3}, 0}, {3, 3, 3}), Key::beyond());
+}
+
+TEST(Hilbert, TheCubeStaysWhileItFits) {
+  const Cube first = cube_around({{0, 0, 0}, {8, 4, 2}}, {});
+  EXPECT_EQ(first.side, 10);
+  EXPECT_EQ(cube_around({{-0.5, 0, 0}, {8.5, 4, 2}}, first).side, 10);
+  EXPECT_EQ(cube_around({{0, 0, 0}, {16, 4, 2}}, first).side, 20);
+  EXPECT_EQ(cube_around({{0, 0, 0}, {1, 1, 1}}, first).side, 1.25);
+}
+
+}  // namespace
+}  // namespace scalelab::nbody
