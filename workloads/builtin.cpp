@@ -4,6 +4,7 @@
 #include "workloads/matmul/matmul.hpp"
 #include "workloads/matvec/matvec.hpp"
 #include "workloads/nbody/nbody.hpp"
+#include "workloads/nbody_tree/nbody_tree.hpp"
 #include "workloads/search/search.hpp"
 #include "workloads/search_keys/search_keys.hpp"
 
@@ -14,6 +15,7 @@ Registry builtin_workloads() {
   registry.add(make_matmul());
   registry.add(make_matvec());
   registry.add(make_nbody());
+  registry.add(make_nbody_tree());
   registry.add(make_nbody_lj());
   registry.add(make_search());
   registry.add(make_search_keys());

@@ -141,6 +141,7 @@ def test_memory_keeps_to_the_estimate_and_falls_with_the_ranks(workload):
         "search-keys": ["--size", 20_000_000],
         "search": ["--size", 300_000, "--queries", 16],
         "nbody-lj": ["--size", 256_000],
+        "nbody-tree": ["--size", 400_000, "--theta", 0.9],
     }
     if workload not in large:
         pytest.skip("a size that shows in memory would take too long")

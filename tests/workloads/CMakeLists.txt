@@ -5,3 +5,5 @@ scalelab_mpi_test(nbody_lj_test SOURCES nbody_lj_test.cpp CPU_RANKS 1 2 3 4 8 12
 target_link_libraries(nbody_lj_test PRIVATE OpenMP::OpenMP_CXX)
 scalelab_mpi_test(search_keys_test SOURCES search_keys_test.cpp CPU_RANKS 1 2 3 4 6 GPU_RANKS 1 2 3 4)
 scalelab_mpi_test(matvec_test SOURCES matvec_test.cpp CPU_RANKS 1 2 3 4 6 GPU_RANKS 1 2 3 4)
+scalelab_mpi_test(nbody_tree_test SOURCES nbody_tree_test.cpp CPU_RANKS 1 2 3 4 8 GPU_RANKS 1 2 3 4)
+target_link_libraries(nbody_tree_test PRIVATE PkgConfig::highway)

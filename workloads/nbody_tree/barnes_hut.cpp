@@ -1,0 +1,214 @@
+#include "workloads/nbody_tree/barnes_hut.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numeric>
+#include <optional>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "decomposition/partition.hpp"
+#include "kernels/nbody/leapfrog.hpp"
+#include "workloads/nbody/state_checks.hpp"
+#include "workloads/nbody_tree/domain.hpp"
+#include "workloads/nbody_tree/expansion_check.hpp"
+#include "workloads/nbody_tree/tree_checks.hpp"
+#include "workloads/nbody_tree/tree_gravity.hpp"
+
+namespace scalelab::nbody {
+namespace {
+
+template <class Real>
+class BarnesHut final : public Instance {
+ public:
+  BarnesHut(Setup setup, double theta, Communicator& world)
+      : setup_(std::move(setup)),
+        theta_(theta),
+        world_(world),
+        device_(world.device()),
+        clock_(device_, {"leapfrog", "sort", "migrate", "build", "moments", "exchange", "walk"}) {
+    world.agree([&] {
+      initial_ =
+          Share<Real>(device_, setup_, BlockPartition(setup_.bodies, world.size()).range(world.rank()));
+      leapfrog_ = make_leapfrog<Real>(device_, setup_.dt);
+      gravity_.emplace(world, clock_, theta, setup_.softening);
+    });
+    // The first pass cuts by count and measures the work, and the second cuts by that. Both belong to the
+    // initial state, as do the accelerations for the first kick.
+    for (int pass = 0; pass < std::min(2, world.size()); ++pass) settle();
+    initial_.download();
+    refuse_infinite_forces();
+    initial_energies_ = energies_of_last_walk(initial_);
+    domain_.emplace(world, clock_);
+  }
+
+  static MemoryNeed memory(Index bodies, double theta, const Layout& layout) {
+    const auto all = static_cast<double>(bodies);
+    const bool is_alone = layout.ranks == 1;
+    // Equal work is more bodies for the ranks in the halo.
+    const double mine = all / layout.ranks * (is_alone ? 1 : 1.1);
+    // A skin round a rank's piece, whose depth grows as 1 / theta; at theta 0, everything.
+    const double skin = is_alone ? 0 : std::min(all - mine, 40 * std::pow(mine, 2.0 / 3) / theta);
+    constexpr double cells_per_body = 1.0 / 17;
+    constexpr double tree_bytes = cells_per_body * (bytes_of<Cell<Real>> + bytes_of<Extent<Real>>);
+    const int place_copies = layout.device == DeviceKind::gpu ? 2 : 1;
+    const Index order_bytes =
+        bytes_of<Traveller<Real>> + place_copies * bytes_of<Place> + (is_alone ? 0 : bytes_of<Index>);
+    return {.device = mine * (static_cast<double>(order_bytes) + tree_bytes) +
+                      2 * skin * (bytes_of<PointMass<Real>> + cells_per_body * bytes_of<Cell<Real>>),
+            .mirrored = mine * (3 * Share<Real>::bytes_per_body + bytes_of<Potentials>),
+            .host = mine * tree_bytes};
+  }
+
+  void upload() override { initial_.upload(); }
+
+  void reset() override {
+    steps_ = 0;
+    for (Share<Real>& share : later_) share.poison(device_);
+  }
+
+  void step() override {
+    Share<Real>& from = share_after(steps_);
+    Share<Real>& to = share_after(++steps_);
+    to.resize(device_, from.size());
+    clock_.time("leapfrog", [&] { leapfrog_->kick_and_drift(from.view(), to.view()); });
+    domain_->arrange(from, to.view(), to);
+    gravity_->add_forces(to, domain_->places());
+    clock_.time("leapfrog", [&] { leapfrog_->kick(to.view()); });
+  }
+
+  std::map<std::string, double> take_phase_seconds() override { return clock_.take_seconds(); }
+
+  void download() override { share_after(steps_).download(); }
+
+  Findings check() override {
+    Share<Real>& previous = share_after(steps_ - 1);
+    previous.download();
+    const Share<Real>& last = share_after(steps_);
+    const ForceErrors errors = measure_force_errors(world_, setup_, theta_, last.host());
+    // The record shows the first, unless another has something worse to say.
+    const std::array checks{check_expansions(world_, setup_, theta_, last.host(), host_tree()), errors.check,
+                            check_every_body(world_, setup_, previous, last)};
+    const auto failed = std::ranges::find_if_not(checks, &Check::passed);
+    const Energies at_end = energies_of_last_walk(last);
+
+    Findings findings{
+        .check = failed == checks.end() ? checks.front() : *failed,
+        .results = {{"initial_kinetic_energy", initial_energies_.kinetic},
+                    {"initial_potential_energy", initial_energies_.potential},
+                    {"final_kinetic_energy", at_end.kinetic},
+                    {"final_potential_energy", at_end.potential},
+                    {"force_error_median", errors.median},
+                    {"force_error_p99", errors.percentile_99}},
+        .details = {{"kernel", gravity_->tree().name()},
+                    {"energies", "from the tree, not from a direct sum"},
+                    {"force_errors", fmt::format("relative, against direct sums for {} of the bodies",
+                                                 with_commas(errors.samples))}}};
+    findings.results.merge(balance_and_traffic(last));
+    return findings;
+  }
+
+  void write_output(const Path& path) override {
+    // Sampling is over, and the rows need the room.
+    initial_ = {};
+    later_[(steps_ + 1) % 2] = {};
+    domain_.reset();
+    const Rows<Real> rows = in_input_order(world_, share_after(steps_), {0, setup_.bodies});
+    write_state(world_, path, setup_.bodies, rows.range, rows.host());
+  }
+
+ private:
+  /// A step writes beside the share that it reads. So `reset` copies nothing, and the check has both sides of
+  /// the last step.
+  Share<Real>& share_after(Index steps) { return steps > 0 ? later_[steps % 2] : initial_; }
+
+  /// With a domain of its own, whose buffers hold far more migrants than any step's will.
+  void settle() {
+    Domain<Real> domain(world_, clock_);
+    Share<Real> settled;
+    domain.arrange(initial_, initial_.view(), settled);
+    initial_ = std::move(settled);
+    gravity_->add_forces(initial_, domain.places());
+  }
+
+  void refuse_infinite_forces() {
+    const auto is_finite = [](Acceleration a) { return std::isfinite(a.x + a.y + a.z); };
+    if (world_.max(std::ranges::all_of(initial_.host().accelerations, is_finite) ? 0 : 1) == 0) return;
+    const Rows<Real> rows = in_input_order(world_, initial_, {0, setup_.bodies});
+    refuse_collisions(world_, setup_, rows.range, rows.host());
+  }
+
+  HostTree<Real> host_tree() const {
+    return {scalelab::download(device_, gravity_->tree().own().cells),
+            scalelab::download(device_, gravity_->tree().extents())};
+  }
+
+  Energies energies_of_last_walk(const Share<Real>& share) {
+    MirroredBuffer<Potentials> potentials(device_, share.size());
+    fill_zero(device_, potentials.view());
+    gravity_->add_potentials(potentials.view());
+    potentials.download();
+    return energies_of(world_, share.host(), potentials.host());
+  }
+
+  /// Of the last step.
+  std::map<std::string, double> balance_and_traffic(const Share<Real>& share) {
+    const auto all = static_cast<double>(setup_.bodies);
+    const double work = std::accumulate(share.host_work().begin(), share.host_work().end(), 0.0);
+    const double all_work = world_.sum(work);
+    std::map<std::string, double> figures{
+        {"interactions_per_body", all_work / all},
+        {"interactions_busiest_over_mean", all_work > 0 ? world_.max(work) * world_.size() / all_work : 1}};
+    if (world_.size() == 1) return figures;
+
+    double bodies_sent = 0;
+    double cells_sent = 0;
+    for (const TreeSize size : gravity_->sent()) {
+      bodies_sent += static_cast<double>(size.bodies);
+      cells_sent += static_cast<double>(size.cells);
+    }
+    const double peers = world_.size() - 1;
+    const double all_cells = world_.sum(static_cast<double>(gravity_->tree().extents().size()));
+    figures["bodies_sent_fraction"] = world_.sum(bodies_sent) / (peers * all);
+    figures["cells_sent_fraction"] = world_.sum(cells_sent) / (peers * all_cells);
+    figures["bodies_migrated_fraction"] = world_.sum(static_cast<double>(domain_->emigrants())) / all;
+    return figures;
+  }
+
+  Setup setup_;
+  double theta_;
+  Communicator& world_;
+  Device& device_;
+  PhaseClock clock_;
+  Share<Real> initial_;
+  std::array<Share<Real>, 2> later_;
+  Energies initial_energies_;
+  std::unique_ptr<Leapfrog<Real>> leapfrog_;
+  std::optional<Domain<Real>> domain_;
+  std::optional<TreeGravity<Real>> gravity_;
+  Index steps_ = 0;
+};
+
+}  // namespace
+
+MemoryNeed barnes_hut_memory(Index bodies, double theta, Precision precision, const Layout& layout) {
+  return precision == Precision::f64 ? BarnesHut<double>::memory(bodies, theta, layout)
+                                     : BarnesHut<float>::memory(bodies, theta, layout);
+}
+
+std::unique_ptr<Instance> make_barnes_hut(const Setup& setup, double theta, Precision precision,
+                                          Communicator& world) {
+  // Cells count their bodies in 32 bits; half of that range is left for an uneven cut.
+  constexpr Index most_bodies_of_rank = Index{1} << 30;
+  if (ceil_div(setup.bodies, world.size()) > most_bodies_of_rank) {
+    throw AgreedError(
+        fmt::format("a rank's tree holds at most {} bodies; use at least {} ranks",
+                    with_commas(most_bodies_of_rank), ceil_div(setup.bodies, most_bodies_of_rank)),
+        true);
+  }
+  if (precision == Precision::f64) return std::make_unique<BarnesHut<double>>(setup, theta, world);
+  return std::make_unique<BarnesHut<float>>(setup, theta, world);
+}
+
+}  // namespace scalelab::nbody

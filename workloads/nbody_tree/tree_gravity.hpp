@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/communicator.hpp"
+#include "core/phase_clock.hpp"
+#include "kernels/nbody_tree/octree.hpp"
+#include "workloads/nbody_tree/share.hpp"
+
+namespace scalelab::nbody {
+
+/// Forces from a rank's own tree and from the locally essential parts of the others'.
+template <class Real>
+class TreeGravity {
+ public:
+  /// Times the phases "build", "moments", "exchange" and "walk".
+  TreeGravity(Communicator& world, PhaseClock& clock, double theta, double softening);
+
+  /// Collective. Adds to the accelerations and the work of `share`, whose bodies are at `places`.
+  void add_forces(Share<Real>& share, View<const Place> places);
+  /// For the bodies of the last `add_forces`, from the same trees.
+  void add_potentials(View<Potentials> potentials);
+
+  const Octree<Real>& tree() const { return *tree_; }
+  /// What this rank last sent to each rank.
+  const std::vector<TreeSize>& sent() const { return sent_; }
+
+ private:
+  std::vector<Pending> start_exchange();
+  Forest<Real> imported() const { return {cells_.view(), bodies_.view(), starts_.view()}; }
+
+  Communicator& world_;
+  PhaseClock& clock_;
+  std::unique_ptr<Octree<Real>> tree_;
+  std::vector<TreeSize> sent_;
+  GrowingBuffer<Cell<Real>> cells_{world_.device()};
+  GrowingBuffer<PointMass<Real>> bodies_{world_.device()};
+  GrowingBuffer<TreeSize> starts_{world_.device()};
+};
+
+}  // namespace scalelab::nbody
