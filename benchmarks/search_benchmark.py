@@ -11,18 +11,15 @@ OPENBLAS_CORETYPE to SkylakeX with AVX-512, or to Haswell with AVX2.
 
 import argparse
 import importlib
-import json
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-# The peers are imported by name, so that linting needs none of them.
-Array = Any
+from peers import Array, make_parser, record_of, seconds_of
+
 Search = Callable[[], Array]
 
 
@@ -62,37 +59,17 @@ def faiss_searches(base: Array, queries: Array, args: argparse.Namespace) -> dic
     return {"FAISS IndexFlatL2": search}
 
 
-def seconds_of(search: Search) -> float:
-    start = time.perf_counter()
-    search()
-    return time.perf_counter() - start
-
-
 def run_scalelab(folder: Path, args: argparse.Namespace) -> Any:
-    command = [args.scalelab, "run", "search", "--input", folder / "base.npy", folder / "queries.npy"]
-    command += ["--device", args.device, "--k", args.k, "--threads", args.threads, "--samples", args.samples]
-    command += ["--output", folder / "ids.npy", "--json", folder / "record.json"]
-    if subprocess.run([str(word) for word in command], stdout=subprocess.DEVNULL, check=False).returncode:
-        sys.exit("scalelab failed")
-    return json.loads((folder / "record.json").read_text())
+    files = ["--input", folder / "base.npy", folder / "queries.npy", "--output", folder / "ids.npy"]
+    options = ["--device", args.device, "--k", args.k, "--threads", args.threads, "--samples", args.samples]
+    return record_of(args.scalelab, ["search", *files, *options])
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--scalelab", default=Path(__file__).parent.parent / "build" / "scalelab")
+    problem = {"size": 1_000_000, "dim": 128, "queries": 10_000, "k": 10}
+    parser = make_parser(__doc__, problem | {"threads": 1, "turns": 2, "samples": 3})
     parser.add_argument("--device", choices=["cpu", "gpu"], default="cpu")
     parser.add_argument("--peer", choices=["torch", "faiss"], default="torch")
-    defaults = {
-        "size": 1_000_000,
-        "dim": 128,
-        "queries": 10_000,
-        "k": 10,
-        "threads": 1,
-        "turns": 2,
-        "samples": 3,
-    }
-    for name, default in defaults.items():
-        parser.add_argument(f"--{name}", type=int, default=default, help=f"default {default}")
     args = parser.parse_args()
     if args.peer == "faiss" and args.device == "gpu":
         parser.error("the faiss peer runs on the CPU")
