@@ -37,6 +37,7 @@ class OctreeOn final : public Octree<Real> {
 
   void weigh(View<const PointMass<Real>> bodies) override {
     bodies_ = bodies;
+    // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot take std::views::reverse.
     for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) {
       loops_.for_each(level->size(), WeighCell<Real>{bodies.address(), cells_.view().address(),
                                                      extents_.view().address(), level->begin, theta_});

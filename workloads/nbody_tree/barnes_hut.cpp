@@ -43,7 +43,7 @@ class BarnesHut final : public Instance {
     domain_.emplace(world, clock_);
   }
 
-  static MemoryNeed memory(Index bodies, double theta, const Layout& layout) {
+  static MemoryNeed memory(Index bodies, Index steps, double theta, const Layout& layout) {
     const auto all = static_cast<double>(bodies);
     const bool is_alone = layout.ranks == 1;
     // Equal work is more bodies for the ranks in the halo.
@@ -52,12 +52,13 @@ class BarnesHut final : public Instance {
     const double skin = is_alone ? 0 : std::min(all - mine, 40 * std::pow(mine, 2.0 / 3) / theta);
     constexpr double cells_per_body = 1.0 / 17;
     constexpr double tree_bytes = cells_per_body * (bytes_of<Cell<Real>> + bytes_of<Extent<Real>>);
+    const double shares = steps > 1 ? 3 : 2;
     const int place_copies = layout.device == DeviceKind::gpu ? 2 : 1;
     const Index order_bytes =
         bytes_of<Traveller<Real>> + place_copies * bytes_of<Place> + (is_alone ? 0 : bytes_of<Index>);
     return {.device = mine * (static_cast<double>(order_bytes) + tree_bytes) +
                       2 * skin * (bytes_of<PointMass<Real>> + cells_per_body * bytes_of<Cell<Real>>),
-            .mirrored = mine * (3 * Share<Real>::bytes_per_body + bytes_of<Potentials>),
+            .mirrored = mine * (shares * Share<Real>::bytes_per_body + bytes_of<Potentials>),
             .host = mine * tree_bytes};
   }
 
@@ -192,9 +193,10 @@ class BarnesHut final : public Instance {
 
 }  // namespace
 
-MemoryNeed barnes_hut_memory(Index bodies, double theta, Precision precision, const Layout& layout) {
-  return precision == Precision::f64 ? BarnesHut<double>::memory(bodies, theta, layout)
-                                     : BarnesHut<float>::memory(bodies, theta, layout);
+MemoryNeed barnes_hut_memory(Index bodies, Index steps, double theta, Precision precision,
+                             const Layout& layout) {
+  return precision == Precision::f64 ? BarnesHut<double>::memory(bodies, steps, theta, layout)
+                                     : BarnesHut<float>::memory(bodies, steps, theta, layout);
 }
 
 std::unique_ptr<Instance> make_barnes_hut(const Setup& setup, double theta, Precision precision,

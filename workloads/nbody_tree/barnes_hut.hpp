@@ -6,7 +6,8 @@
 
 namespace scalelab::nbody {
 
-MemoryNeed barnes_hut_memory(Index bodies, double theta, Precision precision, const Layout& layout);
+MemoryNeed barnes_hut_memory(Index bodies, Index steps, double theta, Precision precision,
+                             const Layout& layout);
 std::unique_ptr<Instance> make_barnes_hut(const Setup& setup, double theta, Precision precision,
                                           Communicator& world);
 

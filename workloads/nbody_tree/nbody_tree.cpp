@@ -42,8 +42,8 @@ class NbodyTree final : public Workload {
   }
 
   MemoryNeed memory_per_rank(const Problem& problem, const Layout& layout) const override {
-    return nbody::barnes_hut_memory(problem.size, problem.options.real("theta"),
-                                    precision_of(problem.options), layout);
+    return nbody::barnes_hut_memory(problem.size, problem.options.integer("steps"),
+                                    problem.options.real("theta"), precision_of(problem.options), layout);
   }
 
   std::unique_ptr<Instance> instantiate(const Problem& problem, Communicator& world) const override {
