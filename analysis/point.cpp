@@ -141,6 +141,9 @@ Point summarise_launches(const std::vector<const Record*>& launches) {
   const Record& first = *valid[0];
   Point point = blank_point(first);
   add_times(point, valid);
+  point.accuracy = first.results;
+  std::erase_if(point.accuracy,
+                [](const auto& result) { return result.first.find("error") == std::string::npos; });
   if (first.device == "gpu" && !first.program && first.gpus > 0 && first.gpus < first.ranks) {
     point.warn_once(
         {"shared-gpu", fmt::format("{} ranks ran on {}", first.ranks, counted(*first.gpus, "GPU"))});

@@ -46,6 +46,8 @@ struct Point {
   std::optional<double> rate_with_transfers;
   /// The largest of the launches.
   std::optional<double> error;
+  /// Of an approximate method: the results whose names hold "error", from the first launch.
+  std::map<std::string, double> accuracy;
   std::vector<Warning> warnings;
 
   /// Over the curve's baseline; in weak scaling, the scaled speedup.

@@ -22,14 +22,16 @@ std::string csv_text(std::string text) {
 }
 
 std::vector<Field> csv_fields(const Curve& curve, const Point& point,
-                              const std::set<std::string>& swept_keys) {
+                              const std::set<std::string>& further_keys) {
   std::vector<Field> fields = point_fields(curve, point);
   std::vector<std::string> codes;
   for (const Warning& warning : all_warnings(curve, point)) codes.push_back(warning.code);
   fields.push_back({"warnings", join(codes, " ")});
-  for (const std::string& key : swept_keys) {
+  for (const std::string& key : further_keys) {
     if (std::ranges::count(fields, key, &Field::name) > 0) continue;
-    fields.push_back({key, curve.swept.has(key) ? std::optional(curve.swept.all().at(key)) : std::nullopt});
+    Field& field = fields.emplace_back(Field{key});
+    if (curve.swept.has(key)) field.value = curve.swept.all().at(key);
+    if (point.accuracy.contains(key)) field.value = point.accuracy.at(key);
   }
   return fields;
 }
@@ -37,17 +39,20 @@ std::vector<Field> csv_fields(const Curve& curve, const Point& point,
 }  // namespace
 
 std::string csv_report(const Analysis& analysis) {
-  std::set<std::string> swept_keys;
+  std::set<std::string> further_keys;
   for (const Curve& curve : analysis.curves) {
-    for (const auto& entry : curve.swept.all()) swept_keys.insert(entry.first);
+    for (const auto& entry : curve.swept.all()) further_keys.insert(entry.first);
+    for (const Point& point : curve.points) {
+      for (const auto& entry : point.accuracy) further_keys.insert(entry.first);
+    }
   }
   std::vector<std::string> cells;
-  for (const Field& field : csv_fields({}, {}, swept_keys)) cells.push_back(csv_text(field.name));
+  for (const Field& field : csv_fields({}, {}, further_keys)) cells.push_back(csv_text(field.name));
   std::string text = join(cells, ",") + "\n";
   for (const Curve& curve : analysis.curves) {
     for (const Point& point : curve.points) {
       cells.clear();
-      for (const Field& field : csv_fields(curve, point, swept_keys))
+      for (const Field& field : csv_fields(curve, point, further_keys))
         cells.push_back(field.value ? csv_text(to_text(*field.value)) : "");
       text += join(cells, ",") + "\n";
     }

@@ -13,6 +13,7 @@ Json point_json(const Curve& curve, const Point& point) {
   }
   for (const Rate& rate : point.other_rates)
     json["other_rates"].push_back({{"value", rate.value}, {"unit", rate.unit}});
+  json.update(Json(point.accuracy));
   json["warnings"] = Json::array();
   for (const Warning& warning : all_warnings(curve, point))
     json["warnings"].push_back({{"code", warning.code}, {"message", warning.message}});

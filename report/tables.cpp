@@ -18,6 +18,8 @@ std::string ratio_text(double ratio) {
 
 std::string percent_text(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }
 
+std::string error_text(double error) { return error == 0 ? "0" : fmt::format("{:.1e}", error); }
+
 /// Builds a table column by column, one row for each point. A column with no values is left out.
 class TableBuilder {
  public:
@@ -90,6 +92,18 @@ class TableBuilder {
       if (!with_transfers) continue;
       add("With transfers", [&](const Point& point) {
         return point.rate && point.rate->unit == unit ? scaled(point.rate_with_transfers) : std::nullopt;
+      });
+    }
+  }
+
+  void add_accuracy() {
+    std::set<std::string> names;
+    for (const Point* point : points_) {
+      for (const auto& result : point->accuracy) names.insert(result.first);
+    }
+    for (const std::string& name : names) {
+      add(name, [&](const Point& point) {
+        return point.accuracy.contains(name) ? Cell(error_text(point.accuracy.at(name))) : std::nullopt;
       });
     }
   }
@@ -201,8 +215,8 @@ Table curve_table(const Curve& curve) {
   table.add_number(is_weak ? "Scaled speedup" : "Speedup", &Point::speedup, ratio_text);
   table.add_number("Efficiency", &Point::efficiency, percent_text);
   table.add_number("vs median", &Point::ratio_to_median, percent_text);
-  table.add_number("Error", &Point::error,
-                   [](double error) { return error == 0 ? "0" : fmt::format("{:.1e}", error); });
+  table.add_number("Error", &Point::error, error_text);
+  table.add_accuracy();
   table.add_notes(false);
   return table.finish();
 }
@@ -235,6 +249,7 @@ Table block_table(const ProblemBlock& block, const Analysis& analysis) {
   table.add_rates(true);
   table.add_number("vs best CPU", &Point::ratio_to_best_cpu,
                    [](double ratio) { return ratio_text(ratio) + "x"; });
+  table.add_accuracy();
   table.add_notes(true);
   return table.finish();
 }

@@ -54,6 +54,28 @@ TEST(Reports, ANameStaysText) {
   EXPECT_THAT(text_report(named("a\x1b[2Jb")), Not(HasSubstr("\x1b")));
 }
 
+TEST(Reports, AnApproximateMethodsErrorStandsBesideItsSpeed) {
+  SourcedRecord tree = sample_record("cpu", 1, 1);
+  tree.record.results = {{"force_error_p99", 5e-4}, {"energy", 7}};
+  const Analysis analysis = analyse({tree});
+  EXPECT_THAT(text_report(analysis),
+              testing::AllOf(HasSubstr("force_error_p99"), HasSubstr("5.0e-04"), Not(HasSubstr("energy"))));
+  EXPECT_THAT(csv_report(analysis), testing::EndsWith(",0.0005\n"));
+}
+
+TEST(Figures, SweptSizesJoinIntoOneLine) {
+  std::vector<SourcedRecord> records;
+  for (const Index size : {100, 200}) {
+    CaseInfo info{.series = "s/size=" + std::to_string(size), .scaling = "strong"};
+    info.swept.set("size", size);
+    records.push_back(in_series(sample_record("cpu", 1, 1, size), info));
+  }
+  FigureData figures = make_figures(analyse(records));
+  EXPECT_THAT(figures.names, testing::ElementsAre("rate-by-size-interactions-s", "time-by-size"));
+  std::erase_if(figures.json, [](char c) { return c == ' ' || c == '\n'; });
+  EXPECT_THAT(figures.json, HasSubstr(R"("label":"s,1core","x":[100,200],"y":[10.0,40.0])"));
+}
+
 TEST(Figures, TheIdealLineStartsAtTheBaseline) {
   FigureData figures = make_figures(named("s"));
   EXPECT_THAT(figures.names, testing::ElementsAre("speedup-strong-cores", "efficiency-strong-cores"));
