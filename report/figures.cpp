@@ -76,11 +76,12 @@ std::optional<Json> figure_json(const FigureKind& kind, const Analysis& analysis
   return figure;
 }
 
-/// Curves that differ in their swept size alone, joined into one line for each count. Rates in one unit
-/// share a figure.
-std::vector<Json> size_figures(const Analysis& analysis) {
-  using Line = std::map<Index, double>;
-  std::map<std::string, std::map<std::string, Line>> by_unit;
+/// Values by size, under each line's label.
+using SizeLines = std::map<std::string, std::map<Index, double>>;
+
+/// Curves that differ in their swept size alone, joined into one line for each count; by the values' unit.
+std::map<std::string, SizeLines> lines_by_size(const Analysis& analysis) {
+  std::map<std::string, SizeLines> by_unit;
   for (const Curve& curve : analysis.curves) {
     if (!curve.swept.has("size") || curve.scaling == "weak" || curve.is_survey) continue;
     const std::string part = "/size=" + to_text(curve.swept.all().at("size"));
@@ -95,8 +96,12 @@ std::vector<Json> size_figures(const Analysis& analysis) {
     }
   }
 
+  return by_unit;
+}
+
+std::vector<Json> size_figures(const Analysis& analysis) {
   std::vector<Json> figures;
-  for (auto& [unit, lines] : by_unit) {
+  for (auto& [unit, lines] : lines_by_size(analysis)) {
     std::erase_if(lines, [](const auto& line) { return line.second.size() < 2; });
     if (lines.empty()) continue;
     const bool is_time = unit == "s a step";

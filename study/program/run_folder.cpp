@@ -84,8 +84,8 @@ std::vector<Path> RunFolder::tidy_up() const {
       changed_originals.push_back(fs::read_symlink(file.path));
     if (is_link || is_unchanged) fs::remove(file.path, ignored);
   }
-  for (auto folder = folders_.rbegin(); folder != folders_.rend(); ++folder)
-    fs::remove(*folder, ignored);  // If empty.
+  // The deepest first, and only those that are empty.
+  std::for_each(folders_.rbegin(), folders_.rend(), [&](const Path& folder) { fs::remove(folder, ignored); });
   fs::remove(path_, ignored);
   return changed_originals;
 }

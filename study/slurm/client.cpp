@@ -110,9 +110,10 @@ JobId submit_job(const std::vector<std::string>& arguments) {
 }
 
 JobId parse_job_id(std::string_view sbatch_output) {
-  const std::vector<std::string_view> lines = split(sbatch_output, "\r\n");
-  for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
-    const std::vector<std::string_view> parts = split(trim(*line), ";");
+  std::vector<std::string_view> lines = split(sbatch_output, "\r\n");
+  std::ranges::reverse(lines);  // A site's banner comes first.
+  for (const std::string_view line : lines) {
+    const std::vector<std::string_view> parts = split(trim(line), ";");
     if (parts.empty() || parts.size() > 2 ||
         parts[0].find_first_not_of("0123456789") != std::string_view::npos)
       continue;
