@@ -39,7 +39,10 @@ std::string growing_problem_key(Record record) {
 
 std::string curve_key(const SourcedRecord& member, bool loose_are_weak) {
   const Record& record = member.record;
-  if (const auto& info = record.study_case) return member.source + curve_identity(*info);
+  if (const auto& info = record.study_case) {
+    // Only within one study do the choices of best_of belong together.
+    return member.source + curve_identity(*info) + (info->best_of.all().empty() ? "" : info->study);
+  }
   return shell_command({loose_are_weak ? growing_problem_key(record) : problem_key(record), record.device,
                         record.transport, count_unit(record), std::to_string(record.steps),
                         std::to_string(record.seed.value_or(-1)), record.hardware.cpu_model,

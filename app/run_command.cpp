@@ -23,7 +23,8 @@ void print_run_help(const Invocation& invocation) {
                                            join(invocation.registry.names(), ", ")),
                     .size_help = "of the generated problem",
                     .input_help = "files to read in place of generating the problem",
-                    .output_help = "the answer"};
+                    .output_help = "the answer",
+                    .default_steps = std::nullopt};
   if (invocation.registry.contains(invocation.arguments[0]))
     info = invocation.registry.find(invocation.arguments[0]).info();
   print_help(

@@ -78,6 +78,19 @@ Setting with_defaults(const Setting& series, const Setting& top) {
   return merged;
 }
 
+/// The choices of `best_of` are put together by their name, so two series must not share one.
+void refuse_rival_namesakes(const std::vector<CurvePlan>& curves) {
+  std::map<std::pair<std::string, bool>, std::string> places;
+  for (const CurvePlan& curve : curves) {
+    if (curve.best_of.all().empty()) continue;
+    const std::string& first =
+        places.emplace(std::pair(curve.name, curve.weak.has_value()), curve.place).first->second;
+    if (first != curve.place)
+      Setting{.place = curve.place}.refuse(
+          fmt::format("another series with best_of is called '{}'; give this one its own name", curve.name));
+  }
+}
+
 }  // namespace
 
 Study read_study(const Setting& top, const Path& file, const Registry& registry) {
@@ -102,6 +115,7 @@ Study read_study(const Setting& top, const Path& file, const Registry& registry)
     for (const Workload* workload : workloads_of(series, registry))
       add_curves(series, workload, file.parent_path(), study.curves);
   }
+  refuse_rival_namesakes(study.curves);
   Index cases = 0;
   for (const CurvePlan& curve : study.curves) cases += std::ssize(curve.counts) * curve.launch.launches;
   if (cases > most_cases)

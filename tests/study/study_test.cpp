@@ -76,6 +76,9 @@ TEST(StudyFile, FaultsAreRefusedWithTheirLine) {
   EXPECT_THAT(reading("input = ['absent', 'b']"), refuses_with("absent: No such file"));
   EXPECT_THAT(reading("timeout = 'soon'"), refuses_with("needs a time"));
   EXPECT_THAT(reading("ranks = [1, 2]\nlaunches = 60000"), refuses_with("120,000 cases"));
+  const std::string best = "threads = [1, 2]\nbest_of = 'threads'\n";
+  EXPECT_THAT(reading(best + "[[series]]\nworkload = 'matmul'\nsize = 9\n" + best),
+              refuses_with("its own name"));
   EXPECT_THAT([] { cases_of("[[serie]]\nworkload = 'matmul'"); }, refuses_with("did you mean 'series'?"));
 }
 
