@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <deque>
 #include <optional>
+#include <thread>
 
 #include "backends/cuda/cuda_device.hpp"
 #include "backends/cuda/shared_library.hpp"
@@ -44,6 +45,10 @@ const NcclApi& nccl() {
 
 void check_nccl(ncclResult_t status, const char* action) {
   if (status == ncclSuccess) return;
+  // A dead rank's sockets close before its launcher sees it end. Failing at once would get this rank blamed.
+  constexpr std::chrono::seconds launchers_head_start{5};
+  if (status == ncclRemoteError || status == ncclSystemError)
+    std::this_thread::sleep_for(launchers_head_start);
   throw std::runtime_error(
       fmt::format("NCCL failed while {}: {}", action, nccl().ncclGetErrorString(status)));
 }

@@ -150,11 +150,7 @@ def test_a_rank_that_is_killed_is_named_with_its_phase(make_study, device):
     assert sweep.wait(120) == 1 and not study.processes()
     (record,) = records_in(study.out)
     assert record["status"] == "failed"
-    names_it = (
-        record["reason"].startswith("rank 1 on ") and "died during sampling: Killed" in record["reason"]
-    )
-    # NCCL can see the socket close before the launcher sees the process end.
-    assert names_it or (device and record["reason"].startswith("rank 0 during sampling: NCCL failed"))
+    assert record["reason"].startswith("rank 1 on ") and "died during sampling: Killed" in record["reason"]
 
 
 @pytest.mark.parametrize("device", DEVICES)
