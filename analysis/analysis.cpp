@@ -26,12 +26,11 @@ void add_quoted_curves(std::vector<Curve>& curves, const std::vector<TimingTable
 
 /// A time such as days/ns is a rate too, by which it can stand beside ns/day.
 void add_inverse_rates(Curve& curve) {
-  const std::size_t slash = curve.unit.find('/');
-  if (curve.is_rate() || slash == std::string::npos || curve.steps > 1) return;
-  const std::string amount = curve.unit.substr(slash + 1);
+  const std::string amount = curve.timed_amount();
+  if (amount.empty()) return;
   const bool is_simulated_time = amount_conversion(amount, "ns").has_value();
   for (Point& point : curve.points) {
-    if (!point.seconds || amount == "step") continue;
+    if (!point.seconds) continue;
     point.rate = is_simulated_time ? Rate{86400 / *point.seconds, amount + "/day"}
                                    : Rate{1 / *point.seconds, amount + "/s"};
   }

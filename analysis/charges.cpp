@@ -14,8 +14,7 @@ namespace {
 /// What the point's time is the time of: a step, the "ns" of days/ns, or a run.
 std::string timed_unit(const Curve& curve) {
   if (curve.is_per_step) return "steps";
-  const std::size_t slash = curve.unit.find('/');
-  return slash == std::string::npos ? "runs" : curve.unit.substr(slash + 1);
+  return curve.timed_amount().empty() ? "runs" : curve.timed_amount();
 }
 
 std::vector<Rate> every_rate(const Point& point) {

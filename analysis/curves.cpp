@@ -178,6 +178,11 @@ void make_names_distinct(std::vector<Curve>& curves, const std::vector<Members>&
 
 }  // namespace
 
+std::string Curve::timed_amount() const {
+  const std::size_t slash = unit.find('/');
+  return is_rate() || is_per_step || slash == std::string::npos ? "" : unit.substr(slash + 1);
+}
+
 const Point* Curve::baseline() const {
   if (is_survey) return nullptr;
   const auto found = std::ranges::find_if(points, &Point::is_comparable);

@@ -93,6 +93,10 @@ struct Curve {
 
   bool is_workload() const { return !program && !quoted; }
   bool is_rate() const { return kind.starts_with("rate"); }
+  /// The "ns" of a time in days/ns. Empty for a rate, and for the time of a step or of a whole run.
+  std::string timed_amount() const;
+  /// As in "/ns", to follow a unit of time; or empty.
+  std::string per_amount() const { return timed_amount().empty() ? "" : "/" + timed_amount(); }
   /// The comparable point with the smallest count, if there is one.
   const Point* baseline() const;
   /// The speedup of perfect scaling at `count`. Needs a baseline.

@@ -19,8 +19,7 @@ struct OwnUnit {
 OwnUnit own_unit(const Curve& curve) {
   if (curve.is_rate()) return {curve.unit};
   if (curve.quoted) return {curve.unit, 1 / curve.quoted->seconds_per_unit};
-  const std::size_t slash = curve.is_per_step ? std::string::npos : curve.unit.find('/');
-  return {slash == std::string::npos ? "s" : "s" + curve.unit.substr(slash)};
+  return {"s" + curve.per_amount()};
 }
 
 std::string limits_text(const Curve& curve, const Fit& fit) {

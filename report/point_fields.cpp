@@ -20,8 +20,7 @@ Value part_of(const std::optional<Whole>& whole, Part Whole::*part) {
 
 std::vector<Field> point_fields(const Curve& curve, const Point& point) {
   const auto known = [](int value) { return value > 0 ? whole(value) : std::nullopt; };
-  const std::size_t slash = curve.is_per_step ? std::string::npos : curve.unit.find('/');
-  const std::string time_unit = slash == std::string::npos ? "s" : "s" + curve.unit.substr(slash);
+  const std::string time_unit = "s" + curve.per_amount();
   return {{"series", curve.name},
           {"scaling", curve.scaling},
           {"size", point.size > 0 ? Value(point.size) : std::nullopt},

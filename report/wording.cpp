@@ -97,8 +97,7 @@ Prefix rate_prefix(double value, const std::string& unit, bool is_ours) {
 std::string time_heading(const Curve& curve) {
   if (curve.is_per_step) return "Time/step";
   if (curve.kind == "wall") return "Wall time";
-  const std::size_t slash = curve.is_rate() ? std::string::npos : curve.unit.find('/');
-  return "Time" + (slash == std::string::npos ? "" : curve.unit.substr(slash));
+  return "Time" + curve.per_amount();
 }
 
 std::string count_text(const Curve& curve, int count) { return counted(count, count_noun(curve.count_unit)); }
@@ -108,8 +107,7 @@ std::string curve_label(const Curve& curve) { return curve.name + (curve.quoted 
 std::string figure_text(const Curve& curve, const Point& point) {
   if (point.is_rate_only) return fmt::format("{} {}", significant(point.rate->value, 4), point.rate->unit);
   if (curve.is_per_step) return format_seconds(*point.seconds) + " a step";
-  const std::size_t slash = curve.unit.find('/');
-  return format_seconds(*point.seconds) + (slash == std::string::npos ? "" : curve.unit.substr(slash));
+  return format_seconds(*point.seconds) + curve.per_amount();
 }
 
 std::string baseline_text(const Analysis& analysis) {
