@@ -6,15 +6,13 @@ add_custom_target(scalelab_commit
   BYPRODUCTS "${commit_source}" COMMENT "Noting the commit" VERBATIM)
 
 scalelab_layer(app
-  SOURCES app.cpp command_line.cpp provenance.cpp report_files.cpp report_input.cpp report_predictions.cpp
-          rank_output.cpp run_summary.cpp study_input.cpp this_node.cpp
-          cancel_command.cpp case_command.cpp compare_command.cpp list_command.cpp rank_command.cpp report_command.cpp run_command.cpp
-          status_command.cpp submit_command.cpp sweep_command.cpp "${commit_source}"
-          catalogue.cpp predict_command.cpp predict_machines.cpp workload_forecast.cpp
-  USES analysis backends core formats report study
+  SOURCES app.cpp catalogue.cpp command_line.cpp predict_machines.cpp probe_launches.cpp provenance.cpp rank_output.cpp
+          report_files.cpp report_input.cpp report_predictions.cpp run_summary.cpp study_input.cpp study_probe.cpp
+          this_node.cpp workload_forecast.cpp "${commit_source}"
+          cancel_command.cpp case_command.cpp compare_command.cpp list_command.cpp predict_command.cpp probe_command.cpp
+          rank_command.cpp report_command.cpp run_command.cpp status_command.cpp submit_command.cpp sweep_command.cpp
+  USES analysis backends core formats probe report study
   LIBRARIES Boost::headers "${boost_program_options}")
-target_sources(scalelab_app PRIVATE probe_command.cpp probe_launches.cpp study_probe.cpp)
-target_link_libraries(scalelab_app PUBLIC scalelab_probe)
 set_source_files_properties("${commit_source}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(scalelab main.cpp)

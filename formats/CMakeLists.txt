@@ -1,14 +1,13 @@
 scalelab_layer(formats
-  SOURCES array_file.cpp binary_array.cpp matrix_market.cpp npy.cpp text_lines.cpp
+  SOURCES array_file.cpp binary_array.cpp matrix_market.cpp npy.cpp text_lines.cpp spreadsheet.cpp
           atom_file.cpp lammps_data.cpp xyz.cpp
+          bodies_file.cpp bodies_text.cpp
+          key_list.cpp key_text.cpp
+          machine_file.cpp machine_text.cpp quantity.cpp
+          plan_file.cpp
+          timings/aligned.cpp timings/cells.cpp timings/columns.cpp timings/find_sheet.cpp timings/heading.cpp
+          timings/hyperfine.cpp timings/measure.cpp timings/numbers.cpp timings/own_csv.cpp timings/quantity.cpp
+          timings/sacct.cpp timings/series.cpp timings/sheet.cpp timings/timing_file.cpp timings/values.cpp
+          timings/words.cpp
   USES core)
-target_sources(scalelab_formats PRIVATE machine_file.cpp machine_text.cpp quantity.cpp)
-target_sources(scalelab_formats PRIVATE bodies_file.cpp bodies_text.cpp)
-target_sources(scalelab_formats PRIVATE key_list.cpp key_text.cpp)
-target_sources(scalelab_formats PRIVATE spreadsheet.cpp
-  timings/aligned.cpp timings/cells.cpp timings/columns.cpp timings/find_sheet.cpp timings/heading.cpp
-  timings/hyperfine.cpp timings/measure.cpp timings/numbers.cpp timings/own_csv.cpp timings/quantity.cpp
-  timings/sacct.cpp timings/series.cpp timings/sheet.cpp timings/timing_file.cpp timings/values.cpp
-  timings/words.cpp)
 target_link_libraries(scalelab_formats PRIVATE nlohmann_json::nlohmann_json)
-target_sources(scalelab_formats PRIVATE plan_file.cpp)
