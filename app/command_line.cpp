@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/program_options.hpp>
+#include <cerrno>
 #include <sstream>
 
 #include "core/error.hpp"
@@ -121,7 +123,11 @@ std::string describe_options(const std::vector<OptionSpec>& specs) {
 }
 
 void print_help(std::string_view about, const std::vector<OptionSpec>& specs, std::string_view examples) {
-  fmt::print("{}\n\n{}{}Example:\n{}\n", about, describe_options(specs), specs.empty() ? "" : "\n", examples);
+  const std::string help = fmt::format("{}\n\n{}{}Example:\n{}\n", about, describe_options(specs),
+                                       specs.empty() ? "" : "\n", examples);
+  // A user's program has the same commands under its own name.
+  fmt::print("{}",
+             boost::replace_all_copy(help, " scalelab ", fmt::format(" {} ", program_invocation_short_name)));
 }
 
 }  // namespace scalelab

@@ -83,3 +83,4 @@ def test_it_refuses_a_grid_that_cannot_be_held(histogram):
 
 def test_its_help_names_it(histogram):
     assert "Usage: histogram COMMAND" in run(histogram, "--help").stdout
+    assert "Usage: histogram sweep" in run(histogram, "sweep", "--help").stdout
