@@ -34,9 +34,21 @@ std::vector<OptionSpec> submit_options() {
           no_probe_option()};
 }
 
+/// A dry run is of use on a laptop too, where Slurm is missing or has no cluster.
+bool can_ask_slurm(const slurm::Site& site, bool is_dry_run) {
+  if (!slurm::is_installed()) return false;
+  try {
+    if (is_dry_run) slurm::list_nodes(site.of(DeviceKind::cpu).cluster());
+    return true;
+  } catch (const std::runtime_error& error) {
+    tell_user(fmt::format("warning: the jobs are not checked against a cluster: {}", error.what()));
+    return false;
+  }
+}
+
 /// Only a device that the study uses needs a partition. In one job, CPU cases run on the GPU's nodes.
 std::pair<Destination, Destination> find_destinations(const Study& study, const slurm::Site& site,
-                                                      bool one_job) {
+                                                      bool one_job, bool asks_slurm) {
   const auto is_used = [&](DeviceKind device) {
     return std::ranges::any_of(study.curves,
                                [&](const CurvePlan& curve) { return device_of(curve.options) == device; });
@@ -45,7 +57,7 @@ std::pair<Destination, Destination> find_destinations(const Study& study, const 
     const slurm::SiteSettings& settings = site.of(device);
     return slurm::find_destination(
         settings, device,
-        slurm::is_installed() ? slurm::list_nodes(settings.cluster()) : std::vector<slurm::PartitionNode>{});
+        asks_slurm ? slurm::list_nodes(settings.cluster()) : std::vector<slurm::PartitionNode>{});
   };
   if (is_used(DeviceKind::cpu) && is_used(DeviceKind::gpu) && !one_job)
     return {destination_of(DeviceKind::cpu), destination_of(DeviceKind::gpu)};
@@ -80,7 +92,9 @@ std::string describe_cost(const std::vector<Job>& jobs) {
 class Submitter {
  public:
   Submitter(const Study& study, const SettingsFile& site, const Options& options)
-      : destinations_(find_destinations(study, slurm::read_site(site.settings), options.flag("one-job"))),
+      : asks_slurm_(can_ask_slurm(slurm::read_site(site.settings), options.flag("dry-run"))),
+        destinations_(
+            find_destinations(study, slurm::read_site(site.settings), options.flag("one-job"), asks_slurm_)),
         platforms_{.cpu = destinations_.first.platform,
                    .gpu = destinations_.second.platform,
                    .program = this_program()},
@@ -100,6 +114,7 @@ class Submitter {
   std::string dry_run() const {
     const Submissions submissions = look_at_queue();
     const std::vector<Job> jobs = jobs_to_send(submissions);
+    refuse_what_would_never_run(submissions);
     std::string text;
     for (const Job& job : jobs) {
       const BatchScript script = slurm::job_script(job, submissions.plan(job.kind), platforms_, folder_);
@@ -115,9 +130,8 @@ class Submitter {
   }
 
   void submit(const SettingsFile& study, const SettingsFile& site) {
-    if (!slurm::is_installed())
-      throw InputError("cannot find sbatch: submit from a login node, or use scalelab sweep");
-    jobs_to_send(look_at_queue());  // It refuses what can never run, before the folder is touched.
+    if (!asks_slurm_) throw InputError("cannot find sbatch: submit from a login node, or use scalelab sweep");
+    refuse_what_would_never_run(look_at_queue());  // Before the folder is touched.
     prepare_folder(folder_, study, site, cases_);
     make_directories(folder_.root() / "slurm");
     const Submissions submissions = look_at_queue();  // Again, now that no other submit can come between.
@@ -142,7 +156,7 @@ class Submitter {
  private:
   Submissions look_at_queue() const {
     Submissions submissions(folder_);
-    if (slurm::is_installed()) submissions.ask_queue();
+    if (asks_slurm_) submissions.ask_queue();
     return submissions;
   }
 
@@ -155,18 +169,20 @@ class Submitter {
     std::vector<Job> jobs =
         slurm::group_into_jobs(wanted, destinations_.first, destinations_.second, one_job_);
     if (probes_) add_probes(jobs, cases_, platforms_.program, folder_, has_site_file_);
-    for (const Job& job : jobs) {
-      // Slurm takes some jobs that can never start, and knows of accounts and limits that sinfo does not
-      // show.
+    return jobs;
+  }
+
+  /// Slurm takes some jobs that can never start, and knows of accounts and limits that sinfo does not show.
+  void refuse_what_would_never_run(const Submissions& submissions) const {
+    for (const Job& job : jobs_to_send(submissions)) {
       std::vector<std::string> arguments =
           slurm::job_script(job, submissions.plan(job.kind), platforms_, folder_).arguments;
       arguments.emplace_back("--wrap=true");
-      if (const auto objection = slurm::is_installed() ? slurm::objection_to(arguments) : std::nullopt) {
+      if (const auto objection = asks_slurm_ ? slurm::objection_to(arguments) : std::nullopt) {
         throw InputError(
             fmt::format("Slurm would never run the job of {}: {}", describe_job(job), *objection));
       }
     }
-    return jobs;
   }
 
   BatchScript report_script(const Submissions& submissions) const {
@@ -199,6 +215,7 @@ class Submitter {
     }
   }
 
+  bool asks_slurm_;
   std::pair<Destination, Destination> destinations_;
   Platforms platforms_;
   std::vector<Case> cases_;

@@ -166,3 +166,21 @@ def test_a_dry_run_prints_lines_that_work(tmp_path):
     (out / "logs").mkdir(parents=True)
     assert "passed" in subprocess.check_output(["sh", "-ec", lines], text=True, cwd=tmp_path)
     assert not (tmp_path / "pwned").exists()
+
+
+def test_a_dry_submit_needs_no_answer_from_slurm(tmp_path):
+    for name in ("sbatch", "sinfo", "squeue", "srun"):
+        script(tmp_path / name, "echo no configuration; exit 1")
+    (tmp_path / "site.toml").write_text("cores_per_node = 8")
+    words = [
+        "submit",
+        study_file(tmp_path, "size = 9"),
+        "--site",
+        tmp_path / "site.toml",
+        "--out",
+        tmp_path / "out",
+    ]
+    env = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    done = scalelab(*words, "--dry-run", env=env)
+    assert "#!/bin/bash" in done.stdout and "not checked against a cluster" in done.stderr
+    assert "sinfo failed: no configuration" in scalelab(*words, env=env, status=1).stderr
