@@ -33,8 +33,4 @@ struct Analysis {
 /// Throws an InputError where a setting or the plan does not fit the evidence.
 Analysis analyse_evidence(const Evidence& evidence, const AnalysisSettings& settings);
 
-inline Analysis analyse(const std::vector<SourcedRecord>& records, bool loose_are_weak = false) {
-  return analyse_evidence({.records = records}, {.loose_are_weak = loose_are_weak});
-}
-
 }  // namespace scalelab

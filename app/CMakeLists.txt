@@ -9,8 +9,9 @@ scalelab_layer(app
   SOURCES app.cpp catalogue.cpp command_line.cpp predict_machines.cpp probe_launches.cpp provenance.cpp rank_output.cpp
           report_files.cpp report_input.cpp report_predictions.cpp run_summary.cpp study_input.cpp study_probe.cpp
           this_node.cpp workload_forecast.cpp "${commit_source}"
-          cancel_command.cpp case_command.cpp compare_command.cpp list_command.cpp predict_command.cpp probe_command.cpp
-          rank_command.cpp report_command.cpp run_command.cpp status_command.cpp submit_command.cpp sweep_command.cpp
+          commands/cancel.cpp commands/case.cpp commands/compare.cpp commands/list.cpp commands/predict.cpp
+          commands/probe.cpp commands/rank.cpp commands/report.cpp commands/run.cpp commands/status.cpp
+          commands/submit.cpp commands/sweep.cpp
   USES analysis backends core formats probe report study
   LIBRARIES Boost::headers "${boost_program_options}")
 set_source_files_properties("${commit_source}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

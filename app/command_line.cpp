@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/program_options.hpp>
 #include <cerrno>
+#include <set>
 #include <sstream>
 
 #include "core/error.hpp"
@@ -109,6 +110,21 @@ std::pair<std::vector<std::string>, std::vector<std::string>> split_at_dashes(
     const std::vector<std::string>& arguments) {
   const auto dashes = std::ranges::find(arguments, "--");
   return {{arguments.begin(), dashes}, {dashes == arguments.end() ? dashes : dashes + 1, arguments.end()}};
+}
+
+std::vector<int> parse_counts(std::string_view option, std::string_view text) {
+  std::set<int> counts;
+  for (const std::string_view word : split(text, ", ")) {
+    const std::optional<Index> count = parse_integer(word);
+    // The 024 of "1,024" is no count of its own.
+    if (!(count >= 1 && count <= 1'000'000'000) || word.starts_with('0')) {
+      throw InputError(fmt::format(
+          "--{} takes counts from 1 up with commas between them, such as 64,1024; not '{}'", option, word));
+    }
+    counts.insert(narrow<int>(*count));
+  }
+  if (counts.empty()) throw InputError(fmt::format("--{} needs a value", option));
+  return {counts.begin(), counts.end()};
 }
 
 bool asks_for_help(const std::vector<std::string>& arguments) {

@@ -30,6 +30,9 @@ bool asks_for_help(const std::vector<std::string>& arguments);
 /// A line or more for each option.
 std::string describe_options(const std::vector<OptionSpec>& specs);
 
+/// Whole numbers, as in "64,128", ascending and each once. Throws an InputError that names the option.
+std::vector<int> parse_counts(std::string_view option, std::string_view text);
+
 /// Prints `about`, the options and the examples to standard output.
 void print_help(std::string_view about, const std::vector<OptionSpec>& specs, std::string_view examples);
 

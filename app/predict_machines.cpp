@@ -246,21 +246,6 @@ std::vector<OptionSpec> own_algorithm_options() {
        .max = 1e15}};
 }
 
-std::vector<int> parse_counts(std::string_view option, std::string_view text) {
-  std::set<int> counts;
-  for (const std::string_view word : split(text, ", ")) {
-    const std::optional<Index> count = parse_integer(word);
-    // The 024 of "1,024" is no count of its own.
-    if (!(count >= 1 && count <= 1'000'000'000) || word.starts_with('0')) {
-      throw InputError(fmt::format(
-          "--{} takes counts from 1 up with commas between them, such as 64,1024; not '{}'", option, word));
-    }
-    counts.insert(narrow<int>(*count));
-  }
-  if (counts.empty()) throw InputError(fmt::format("--{} needs a value", option));
-  return {counts.begin(), counts.end()};
-}
-
 void predict_workload(const Invocation& invocation) {
   const Workload& workload = invocation.registry.find(invocation.arguments[0]);
   const std::vector<OptionSpec> of_run = run_options(workload.info());
@@ -278,7 +263,7 @@ void predict_workload(const Invocation& invocation) {
     for (const OptionSpec& spec : of_run) {
       if (options.has(spec.name)) given.set(spec.name, options.all().at(spec.name));
     }
-    given.set("device", std::string(forecast.device == DeviceKind::gpu ? "gpu" : "cpu"));
+    given.set("device", device_name(forecast.device));
     forecast_workload(forecast, workload, describe_problem(workload, given), ranks, weak, runs);
   });
 }

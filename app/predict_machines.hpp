@@ -17,9 +17,6 @@ std::vector<OptionSpec> machine_prediction_options();
 OptionSpec own_runs_option();
 std::vector<OptionSpec> own_algorithm_options();
 
-/// Whole numbers, as in "64,128", ascending and each once. Throws an InputError that names the option.
-std::vector<int> parse_counts(std::string_view option, std::string_view text);
-
 /// The first argument names the workload.
 void predict_workload(const Invocation& invocation);
 void predict_own_algorithm(const Invocation& invocation);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/study_input.hpp"
+#include "core/run_options.hpp"
 #include "core/text.hpp"
 #include "formats/machine_file.hpp"
 #include "study/launch_command.hpp"
@@ -39,7 +40,7 @@ Machine launch_probe(const ProbeLaunch& launch, const Platforms& platforms, cons
   const Platform& platform = platforms.of(launch.device);
   std::vector<std::string> words = platform.launcher.wrapper;
   words.insert(words.end(), {platforms.program, "probe", "--no-launch", "--device",
-                             launch.device == DeviceKind::gpu ? "gpu" : "cpu", "--out", file});
+                             device_name(launch.device), "--out", file});
   const int ranks = launch.nodes * launch.ranks_per_node;
   if (ranks == 1 && !platform.is_slurm) return machine_from({words}, file, output);
   try {

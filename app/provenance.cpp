@@ -7,6 +7,7 @@
 
 #include "app/build_info.hpp"
 #include "core/text.hpp"
+#include "study/process.hpp"
 
 namespace scalelab {
 namespace {
@@ -40,11 +41,8 @@ Provenance gather_provenance(const std::vector<std::string>& command) {
                         .version = build_version(),
                         .commit = build_commit(),
                         .compiler = compiler_name()};
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    const std::string_view name = text.substr(0, text.find('='));
-    if (affects_speed(name))
-      provenance.environment[std::string(name)] = text.substr(std::min(text.size(), name.size() + 1));
+  for (const auto& [name, value] : own_environment()) {
+    if (affects_speed(name)) provenance.environment[name] = value;
   }
   for (const std::string name : {"JOB_ID", "STEP_ID", "JOB_PARTITION", "JOB_NODELIST", "CLUSTER_NAME"}) {
     if (const char* value = std::getenv(("SLURM_" + name).c_str()))

@@ -45,9 +45,7 @@ StudyFiles read_study_files(const Path& folder) {
   if (!fs::is_directory(folder / "records")) return files;
   if (fs::exists(folder / "study.toml")) files.study_text = read_text(folder / "study.toml");
   if (fs::exists(folder / "site.toml")) files.site_text = read_text(folder / "site.toml");
-  const std::set<Path> paths(fs::directory_iterator(folder), {});
-  for (const Path& path : paths) {
-    if (!path.filename().string().starts_with("machine") || path.extension() != ".toml") continue;
+  for (const Path& path : StudyFolder(folder).machine_files()) {
     try {
       files.machines.push_back(read_machine_file(path));
     } catch (const InputError& error) {

@@ -7,6 +7,7 @@
 #include "app/probe_launches.hpp"
 #include "app/study_input.hpp"
 #include "core/error.hpp"
+#include "core/run_options.hpp"
 #include "formats/machine_file.hpp"
 #include "study/launch_command.hpp"
 
@@ -25,12 +26,9 @@ Devices devices_to_probe(const std::vector<const Case*>& cases, const StudyFolde
     if (!names_its_hosts(*item)) devices.insert(item->device());
   }
   if (devices.empty()) return {};
-  std::error_code no_folder;
-  for (const auto& entry : std::filesystem::directory_iterator(folder.root(), no_folder)) {
-    if (!entry.path().filename().string().starts_with("machine") || entry.path().extension() != ".toml")
-      continue;
+  for (const Path& path : folder.machine_files()) {
     try {
-      const Machine machine = read_machine_file(entry.path());
+      const Machine machine = read_machine_file(path);
       if (machine.cpu) devices.erase(DeviceKind::cpu);
       if (machine.gpu) devices.erase(DeviceKind::gpu);
     } catch (const InputError& error) {
@@ -42,12 +40,10 @@ Devices devices_to_probe(const std::vector<const Case*>& cases, const StudyFolde
   return devices;
 }
 
-std::string device_word(DeviceKind device) { return device == DeviceKind::gpu ? "gpu" : "cpu"; }
-
 Path new_machine_path(const StudyFolder& folder, const Devices& devices, bool leaves_plain_name = false) {
   Path plain = folder.root() / "machine.toml";
   if (!leaves_plain_name && !std::filesystem::exists(plain)) return plain;
-  return unused_name(folder.root() / fmt::format("machine-{}.toml", device_word(*devices.begin())));
+  return unused_name(folder.root() / fmt::format("machine-{}.toml", device_name(*devices.begin())));
 }
 
 }  // namespace
@@ -60,7 +56,7 @@ std::string describe_probe(const std::vector<const Case*>& cases, const StudyFol
   const Devices devices = devices_to_probe(cases, folder);
   if (devices.empty()) return "";
   return fmt::format("# Before these, unless --no-probe is given: scalelab probe{} --out {}\n",
-                     devices.size() == 1 ? " --device " + device_word(*devices.begin()) : "",
+                     devices.size() == 1 ? " --device " + device_name(*devices.begin()) : "",
                      new_machine_path(folder, devices).filename().string());
 }
 
@@ -111,7 +107,7 @@ void add_probes(std::vector<slurm::Job>& jobs, const std::vector<Case>& study, c
     job->machine_file =
         new_machine_path(folder, devices, study_uses_cpu && !devices.contains(DeviceKind::cpu));
     job->probe = {program, "probe", "--out", job->machine_file};
-    if (devices.size() == 1) job->probe.insert(job->probe.end(), {"--device", device_word(*devices.begin())});
+    if (devices.size() == 1) job->probe.insert(job->probe.end(), {"--device", device_name(*devices.begin())});
     if (has_site_file) job->probe.insert(job->probe.end(), {"--site", folder.root() / "site.toml"});
     job->minutes = job->minutes_for(std::max(job->needed_seconds, 60.0 * probe_minutes));
   }

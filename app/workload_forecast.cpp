@@ -191,7 +191,7 @@ Forecast blank_forecast(const Machine& machine, DeviceKind device) {
   const std::optional<Processor>& processor = processor_of(machine, device);
   if (!processor) {
     throw InputError(fmt::format("the machine {} has no [{}] table; leave --device out", machine.name,
-                                 device == DeviceKind::gpu ? "gpu" : "cpu"));
+                                 device_name(device)));
   }
   Forecast forecast{.machine = machine.name, .processor = *processor, .device = device};
   borrow_links(forecast);

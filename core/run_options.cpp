@@ -100,6 +100,8 @@ Record blank_record(const Workload& workload, const Problem& problem) {
   return record;
 }
 
+std::string device_name(DeviceKind device) { return device == DeviceKind::gpu ? "gpu" : "cpu"; }
+
 DeviceKind device_of(const Options& options) {
   return options.find<std::string>("device") == "gpu" ? DeviceKind::gpu : DeviceKind::cpu;
 }

@@ -18,6 +18,8 @@ Problem describe_problem(const Workload& workload, const Options& given);
 Record blank_record(const Workload& workload, const Problem& problem);
 
 DeviceKind device_of(const Options& options);
+/// As the option and records spell it.
+std::string device_name(DeviceKind device);
 Precision precision_of(const Options& options);
 /// "nccl" or "mpi".
 std::string transport_of(const Options& options);

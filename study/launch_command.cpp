@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "core/run_options.hpp"
 #include "core/text.hpp"
 
 namespace scalelab {
@@ -61,9 +62,7 @@ Words open_mpi_options(const Case& item, const Platform& platform, const Words& 
   append(words, open_mpi_placement(item, platform, given));
   // Ranks on other nodes get only the variables that are named.
   for (const auto& variable : environment) append(words, {"-x", variable.first});
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    const std::string name(text.substr(0, text.find('=')));
+  for (const auto& [name, value] : own_environment()) {
     if (name.starts_with("OMP_") && !environment.contains(name)) append(words, {"-x", name});
   }
   return words;
@@ -197,9 +196,7 @@ bool names_its_hosts(const Case& item) {
 std::string nth_node_word(int index) { return fmt::format("+n{}", index); }
 
 Command launcher_command(const Platform& platform, DeviceKind device, int nodes, int ranks) {
-  const Case item{.request = {.device = device == DeviceKind::gpu ? "gpu" : "cpu",
-                              .ranks = ranks,
-                              .study_case = CaseInfo{}},
+  const Case item{.request = {.device = device_name(device), .ranks = ranks, .study_case = CaseInfo{}},
                   .nodes = nodes};
   const Words& given = platform.launcher.arguments;
   Command command{.environment = {{"OMP_NUM_THREADS", "1"}}};

@@ -52,12 +52,10 @@ std::vector<char*> c_strings(std::vector<std::string>& strings) {
   return pointers;
 }
 
-std::vector<std::string> environment_with(const std::map<std::string, std::string>& added) {
+std::vector<std::string> environment_with(std::map<std::string, std::string> added) {
+  added.merge(own_environment());
   std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string text = *entry;
-    if (!added.contains(text.substr(0, text.find('=')))) entries.push_back(text);
-  }
+  entries.reserve(added.size());
   for (const auto& [name, value] : added) entries.push_back(fmt::format("{}={}", name, value));
   return entries;
 }
@@ -139,6 +137,16 @@ CapturedOutput capture_output(const Command& command, double timeout_seconds) {
 void become(std::vector<std::string> words) {
   ::execvp(words.at(0).c_str(), c_strings(words).data());
   throw InputError(fmt::format("cannot run {}: {}", words[0], std::strerror(errno)));
+}
+
+std::map<std::string, std::string> own_environment() {
+  std::map<std::string, std::string> variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (const std::size_t equals = text.find('='); equals != std::string_view::npos)
+      variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return variables;
 }
 
 std::optional<Path> find_program(const std::string& name) {

@@ -107,6 +107,17 @@ std::optional<Record> stand_in_for(const Path& unreadable) {
 
 }  // namespace
 
+std::vector<Path> StudyFolder::machine_files() const {
+  std::vector<Path> files;
+  std::error_code no_folder;
+  for (const auto& entry : fs::directory_iterator(root_, no_folder)) {
+    if (entry.path().filename().string().starts_with("machine") && entry.path().extension() == ".toml")
+      files.push_back(entry);
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
 void StudyFolder::open_for_writing(const Teller& tell) {
   for (const Path& folder : {root_, root_ / "cases", root_ / "records", root_ / "logs"}) {
     make_directories(folder);

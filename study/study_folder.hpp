@@ -27,6 +27,9 @@ class StudyFolder {
   Path notes_path(const std::string& id) const { return root_ / "logs" / (id + ".running"); }
   Path run_path(const std::string& id) const { return root_ / "runs" / id; }
 
+  /// Every machine*.toml, by name. None if the folder does not exist.
+  std::vector<Path> machine_files() const;
+
   /// Makes the folders. Refuses if they cannot be written, if another sweep or submit is writing here, or if
   /// a later version has.
   void open_for_writing(const Teller& tell);

@@ -19,11 +19,9 @@ CapturedOutput try_client(std::vector<std::string> words, const std::string& clu
   if (!cluster.empty()) words.insert(words.begin() + 1, "--clusters=" + cluster);
   // Variables such as SQUEUE_STATES would hide jobs and nodes.
   std::vector<std::string> clean{"env"};
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    if (text.starts_with("SQUEUE_") || text.starts_with("SINFO_") || text.starts_with("SCANCEL_")) {
-      clean.push_back(fmt::format("--unset={}", text.substr(0, text.find('='))));
-    }
+  for (const auto& [name, value] : own_environment()) {
+    if (name.starts_with("SQUEUE_") || name.starts_with("SINFO_") || name.starts_with("SCANCEL_"))
+      clean.push_back("--unset=" + name);
   }
   if (!find_program(words[0]))
     throw std::runtime_error(fmt::format("cannot find Slurm's {}; is this a login node?", words[0]));

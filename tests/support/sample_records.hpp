@@ -47,4 +47,8 @@ inline std::vector<std::string> warning_codes(const std::vector<Warning>& warnin
   return codes;
 }
 
+inline Analysis analyse(const std::vector<SourcedRecord>& records, bool loose_are_weak = false) {
+  return analyse_evidence({.records = records}, {.loose_are_weak = loose_are_weak});
+}
+
 }  // namespace scalelab::test

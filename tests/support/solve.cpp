@@ -16,7 +16,7 @@ const Workload& workload_of(const Arguments& arguments) {
 Problem describe_on(DeviceKind device, const Arguments& arguments) {
   const Workload& workload = workload_of(arguments);
   Options options = parse_command_line(arguments, run_options(workload.info())).options;
-  options.set("device", std::string(device == DeviceKind::gpu ? "gpu" : "cpu"));
+  options.set("device", device_name(device));
   return describe_problem(workload, options);
 }
 

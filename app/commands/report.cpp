@@ -2,7 +2,6 @@
 
 #include "app/command_line.hpp"
 #include "app/commands.hpp"
-#include "app/predict_machines.hpp"
 #include "app/report_files.hpp"
 #include "app/report_input.hpp"
 #include "app/report_predictions.hpp"
