@@ -16,6 +16,8 @@ constexpr double cpu_peak_margin = 1.25;
 /// A BLAS on the wrong kernel loses half or more; a product of fewer flop does not get up to speed.
 constexpr double slow_blas_share = 0.55;
 constexpr double fewest_blas_flop = 2e9;
+/// Two hardware threads of one core get little over half each; a lower clock seldom costs this much.
+constexpr double crowded_core_share = 0.7;
 
 const std::string& model_of(const Curve& curve) {
   return curve.device == "gpu" ? curve.hardware.gpu_model : curve.hardware.cpu_model;
@@ -45,6 +47,22 @@ void warn_of_slow_blas(Point& point, const Curve& curve, double arithmetic_secon
                    100 * share,
                    curve.device == "gpu" ? "try a larger size, or a cuBLAS as new as the GPU"
                                          : "unset OPENBLAS_CORETYPE, or link a BLAS that knows this CPU")});
+}
+
+/// A virtual machine may show each hardware thread as a core, and its curves then all bend at one count.
+void warn_of_crowded_cores(Point& point, const Processor& cpu) {
+  const StepCost arithmetic{.flop = 1, .units = "f64"};
+  const RunShape shape{DeviceKind::cpu, point.ranks, point.threads, point.nodes.value_or(1)};
+  const std::optional<double> alone = roofline(arithmetic, cpu, {}).peak;
+  const std::optional<double> of_a_rank = roofline(arithmetic, cpu, shape).peak;
+  if (!alone || !of_a_rank) return;
+  if (const double share = *of_a_rank / point.threads / *alone; share < crowded_core_share) {
+    point.warn_once(
+        {"crowded-cores",
+         fmt::format("in the probe, {} busy cores each have only {:.0f}% of a lone core's peak: they may be "
+                     "hardware threads of fewer cores, or slow their clock",
+                     shape.ranks_per_node() * point.threads, 100 * share)});
+  }
 }
 
 void add_ceiling(Point& point, const Curve& curve, const Processor& processor) {
@@ -98,14 +116,18 @@ const Processor* probed_processor(const Curve& curve, const std::vector<System>&
 }  // namespace
 
 void add_ceilings(Curve& curve, const std::vector<System>& systems) {
-  if (!curve.is_workload()) return;
+  if (curve.quoted) return;
   const Processor* processor = probed_processor(curve, systems);
-  if (const auto others = probed_for(curve, systems); processor == nullptr && !others.empty()) {
+  if (const auto others = probed_for(curve, systems);
+      curve.is_workload() && processor == nullptr && !others.empty()) {
     curve.warnings.push_back({"other-machine", fmt::format("it has no roofline: the machine file is of {}",
                                                            others[0].second->model)});
   }
   for (Point& point : curve.points) {
-    if (processor != nullptr && point.is_comparable() && point.cost) add_ceiling(point, curve, *processor);
+    if (processor == nullptr || !point.is_comparable()) continue;
+    if (point.cost) add_ceiling(point, curve, *processor);
+    if (curve.device == "cpu" && point.cores <= Index{processor->per_node} * point.nodes.value_or(1))
+      warn_of_crowded_cores(point, *processor);
   }
 }
 

@@ -149,5 +149,19 @@ TEST(Ceilings, GiveTheShareTheBoundAndWhatIsAmiss) {
   EXPECT_FALSE(under_roofline({100, "f64", 1, 200}, 4, "Another CPU").ceiling);
 }
 
+TEST(Ceilings, CoresThatTheProbeFoundSharedAreNamed) {
+  const Processor cpu{.model = "Some CPU",
+                      .per_node = 4,
+                      .capacities = {{1, {{"f64", 100}}}, {2, {{"f64", 190}}}, {4, {{"f64", 220}}}},
+                      .source = "measured"};
+  const Evidence evidence{.records = {sample_record("cpu", 2, 1), sample_record("cpu", 4, 1)},
+                          .study_files = {{"folder", {.machines = {{.cpu = cpu}}}}}};
+  const std::vector<Point> points = analyse_evidence(evidence, {}).curves[0].points;
+  EXPECT_TRUE(points[0].warnings.empty());
+  ASSERT_THAT(warning_codes(points[1].warnings), ElementsAre("crowded-cores"));
+  EXPECT_THAT(points[1].warnings[0].message, testing::HasSubstr("4 busy cores each have only 55%"));
+  EXPECT_EQ(points[1].efficiency, 0.5);
+}
+
 }  // namespace
 }  // namespace scalelab::test
