@@ -25,6 +25,27 @@ std::string output_in(const Path& log) {
   return text.starts_with("$ ") ? text.substr(text.find('\n') + 1) : text;
 }
 
+bool holds_any(std::string_view line, std::initializer_list<std::string_view> phrases) {
+  return std::ranges::any_of(
+      phrases, [&](std::string_view phrase) { return line.find(phrase) != std::string_view::npos; });
+}
+
+/// After a rank fails, launchers say so at length, and would push the rank's own last words out of sight.
+std::vector<std::string_view> without_launchers_epilogue(const std::vector<std::string_view>& lines) {
+  std::vector<std::string_view> kept;
+  bool is_in_notice = false;  // Open MPI's end with a rule.
+  for (const std::string_view line : lines) {
+    if (holds_any(line, {"Primary job  terminated normally", "detected that one or more processes exited",
+                         "MPI_ABORT was invoked on rank"}))
+      is_in_notice = true;
+    if (line.starts_with("-----")) is_in_notice = false;
+    const bool is_from_srun = (line.starts_with("srun: ") || line.starts_with("slurmstepd")) &&
+                              holds_any(line, {": Exited with exit code", ": Terminat", "*** STEP "});
+    if (!is_in_notice && !is_from_srun) kept.push_back(line);
+  }
+  return kept;
+}
+
 std::string with_end_of_log(const std::string& what, const Path& log) {
   const std::string end = join(end_of_log(log, 3), " / ");
   return end.empty() ? what
@@ -225,9 +246,10 @@ std::string describe_outcome(const Record& record, const StudyFolder& folder) {
 std::vector<std::string> end_of_log(const Path& path, Index lines) {
   if (!std::filesystem::exists(path)) return {};
   const std::string output = output_in(path);
-  std::vector<std::string_view> all = split(output, "\r\n");
+  std::vector<std::string_view> all = without_launchers_epilogue(split(output, "\r\n"));
   std::erase_if(
       all, [](std::string_view line) { return line.find_first_not_of("-= \t") == std::string_view::npos; });
+  all.erase(std::unique(all.begin(), all.end()), all.end());  // Ranks often fail in chorus.
   return {all.end() - std::min(std::ssize(all), lines), all.end()};
 }
 

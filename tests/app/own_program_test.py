@@ -72,6 +72,11 @@ def test_no_figure_is_a_failure_and_never_a_zero(tmp_path, shell, reason):
     assert (row["status"], row["value"]) == ("failed", "") and reason in row["reason"]
 
 
+def test_a_failure_quotes_the_program_and_not_its_launcher(tmp_path):
+    sweep(tmp_path, "echo no mesh; echo no mesh; exit 3", "", status=1)
+    assert column(tmp_path, "reason") == ["the launch exited with status 3; the output ends: no mesh"]
+
+
 def test_launches_find_their_input_and_overwrite_nothing(tmp_path):
     (tmp_path / "work" / "data").mkdir(parents=True)
     for name, text in {
