@@ -71,6 +71,12 @@ void read_check(const Setting& check, const CurvePlan& curve, ProgramInfo& progr
     check.refuse("weak scaling changes the problem, so say within what tolerance its result must agree");
 }
 
+/// Such as /usr/bin/mpiexec.hydra.
+bool is_a_launcher(const Path& program) {
+  const std::string name = program.stem();
+  return name == "mpirun" || name == "mpiexec" || name == "srun";
+}
+
 }  // namespace
 
 void read_program(const Setting& series, const Path& folder, CurvePlan& curve) {
@@ -82,6 +88,11 @@ void read_program(const Setting& series, const Path& folder, CurvePlan& curve) {
                       .kind = "wall",
                       .unit = "s"};
   if (program.command.empty() || program.command[0].empty()) command.refuse("the command is empty");
+  if (program.uses_launcher && is_a_launcher(program.command[0])) {
+    command.refuse(fmt::format(
+        R"(scalelab starts the ranks itself: leave out {} and its options, or add launcher = "none")",
+        program.command[0]));
+  }
   if (workdir != nullptr && !std::filesystem::is_directory(program.workdir))
     workdir->refuse(fmt::format("there is no folder {}", program.workdir));
   if (const Setting* metric = series.find("metric")) read_metric(*metric, curve.weak.has_value(), program);

@@ -86,6 +86,9 @@ TEST(ProgramKeys, FaultsAreRefusedBeforeAnythingRuns) {
   };
   EXPECT_THAT([] { cases_of("command = ['x', '{rank}']"); }, refuses_with("did you mean {ranks}?"));
   EXPECT_THAT([] { cases_of("command = 'x > log'"); }, refuses_with("no shell reads command"));
+  EXPECT_THAT([] { cases_of("command = '/bin/mpiexec.hydra -n 4 x'"); },
+              refuses_with("starts the ranks itself"));
+  EXPECT_NO_THROW(cases_of("command = 'mpirun -n {ranks} x'\nlauncher = 'none'"));
   EXPECT_THAT(reading("metric = {pattern = 'x', unit = 's'}"), refuses_with("needs brackets"));
   EXPECT_THAT(reading("metric = {pattern = '(x', unit = 's'}"), refuses_with("no regular expression"));
   EXPECT_THAT(reading("metric = {pattern = '(x)', unit = 'cycles'}"), refuses_with("add kind"));
