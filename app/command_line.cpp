@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "core/error.hpp"
+#include "core/spelling.hpp"
 #include "core/text.hpp"
 
 namespace scalelab {
@@ -64,11 +65,12 @@ std::vector<po::option> tokenise(const std::vector<std::string>& arguments,
   try {
     return po::command_line_parser(arguments).options(description).style(long_only).run().options;
   } catch (const po::unknown_option& error) {
-    std::vector<std::string> names{"--help"};
-    for (const OptionSpec& spec : specs) names.push_back("--" + spec.name);
+    std::vector<std::string> names{"help"};
+    for (const OptionSpec& spec : specs) names.push_back(spec.name);
     const std::string typed = error.get_option_name().substr(0, error.get_option_name().find('='));
-    throw InputError(
-        fmt::format("there is no option {}; did you mean {}?", typed, nearest_word(typed, names)));
+    if (const auto meant = probably_meant(typed.substr(std::min<std::size_t>(typed.size(), 2)), names))
+      throw InputError(fmt::format("there is no option {}; did you mean --{}?", typed, *meant));
+    throw InputError(fmt::format("there is no option {} here; --help lists those that there are", typed));
   } catch (const po::error& error) {
     throw InputError(error.what());
   }

@@ -133,6 +133,9 @@ Evidence load_evidence(const std::vector<Path>& paths, const Options& options) {
   std::vector<Path> of_records;
   std::set<Path> seen;
   for (const Path& path : paths) {
+    if (path.extension() == ".toml" && !std::filesystem::is_directory(path))
+      throw InputError(fmt::format(
+          "{} holds settings, not timings: name the folder that sweep or submit wrote", path.string()));
     if (!std::filesystem::exists(path) || !is_timing_table(path)) {
       of_records.push_back(path);
     } else if (seen.insert(std::filesystem::weakly_canonical(path)).second) {

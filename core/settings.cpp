@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 #include <toml++/toml.h>
+#include <set>
 
 #include <algorithm>
 #include <cmath>
 #include <sstream>
 
 #include "core/error.hpp"
+#include "core/spelling.hpp"
 #include "core/text.hpp"
 
 namespace scalelab {
@@ -132,8 +134,11 @@ void Setting::refuse(std::string_view why) const {
 void Setting::require_known_keys(const std::vector<std::string>& known) const {
   for (const Setting& item : entries()) {
     if (!item.is_one_of(known)) {
-      item.refuse(
-          fmt::format("there is no key '{}'; did you mean '{}'?", item.key, nearest_word(item.key, known)));
+      if (const auto meant = probably_meant(item.key, known))
+        item.refuse(fmt::format("there is no key '{}'; did you mean '{}'?", item.key, *meant));
+      const std::set<std::string> sorted(known.begin(), known.end());
+      item.refuse(fmt::format("there is no key '{}'; the keys are {}", item.key,
+                              join({sorted.begin(), sorted.end()}, ", ")));
     }
     if (find(item.key) != &item) item.refuse(fmt::format("{} is given twice", item.key));
   }

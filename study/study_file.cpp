@@ -34,6 +34,14 @@ void refuse_misspelt_keys(const Setting& table, bool is_top, const Registry& reg
   for (const auto& workload : registry.all()) {
     for (const std::string& key : series_keys(workload.get())) known.push_back(key);
   }
+  // What one would guess from the tables, or from the options of sweep.
+  for (const auto& [guess, advice] : {std::pair{"cores", "give the counts as ranks or threads"},
+                                      {"gpus", R"(give the counts as ranks, with device = "gpu")"},
+                                      {"weak", R"(write scaling = "weak")"}}) {
+    const Setting* item = table.find(guess);
+    if (item != nullptr && !item->is_one_of(known))
+      item->refuse(fmt::format("there is no key '{}'; {}", item->key, advice));
+  }
   if (is_top) known.emplace_back("series");
   table.require_known_keys(known);
 }

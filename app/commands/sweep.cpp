@@ -134,9 +134,9 @@ int sweep_command(const Invocation& invocation) {
     print_help(
         "Usage: scalelab sweep STUDY.toml --out DIR [options]\n"
         "       scalelab sweep WORKLOAD --ranks 1,2,4 --out DIR [options] [options of run]\n\n"
-        "Launches each case, here or in the Slurm allocation that it is in, then\n"
-        " writes the tables and figures. An option of run that is given\n"
-        "several values, as in --device cpu,gpu, makes a curve for each.",
+        "Launches each case, here or in the Slurm allocation that it is in, then writes the tables and\n"
+        "figures. An option of run that is given several values, as in --device cpu,gpu, makes a curve\n"
+        "for each.",
         specs, "  scalelab sweep nbody --size 32768 --ranks 1,2,4 --out out/nbody");
     return exit_ok;
   }

@@ -48,6 +48,8 @@ def test_a_damaged_record_is_named_and_the_rest_reported(records):
 def test_nothing_to_report_is_an_error(tmp_path):
     assert "no records" in scalelab("report", tmp_path, status=2).stderr
     assert "no file or folder" in scalelab("report", tmp_path / "absent", status=2).stderr
+    (tmp_path / "study.toml").write_text("size = 4\nranks = 2\n")
+    assert "settings, not timings" in scalelab("report", tmp_path / "study.toml", status=2).stderr
 
 
 def test_figures_are_drawn_alike_each_time_and_never_left_stale(records, tmp_path):

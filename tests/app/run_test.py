@@ -92,6 +92,7 @@ def test_a_wrong_answer_has_no_rate_and_replaces_no_file(tmp_path):
     [
         ("matmull", "did you mean 'matmul'"),
         ("matmul --sise 4", "did you mean --size"),
+        ("matmul --ranks 4", "there is no option --ranks here"),
         ("matmul --size -4", "--size must be at least 1"),
         ("matmul --size --steps 2", "size"),
         ("matmul --size 1e7", "bytes) is free"),

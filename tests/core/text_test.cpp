@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "core/spelling.hpp"
+
 namespace scalelab {
 namespace {
 
@@ -28,6 +30,16 @@ TEST(Text, RoundsToSignificantDigits) {
 }
 
 TEST(Text, FindsTheNearestWord) { EXPECT_EQ(nearest_word("Rnaks", {"size", "ranks", "threads"}), "ranks"); }
+
+TEST(Spelling, GuessesOnlyAtSlipsAndBeginnings) {
+  EXPECT_EQ(edit_distance("kitten", "sitting"), 3);
+  EXPECT_EQ(edit_distance("", "abc"), 3);
+  const std::vector<std::string> keys{"name", "nodes", "size", "timeout"};
+  EXPECT_EQ(probably_meant("Szie", keys), "size");
+  EXPECT_EQ(probably_meant("time", keys), "timeout");
+  EXPECT_EQ(probably_meant("cores", keys), std::nullopt);
+  EXPECT_EQ(probably_meant("size", {}), std::nullopt);
+}
 
 TEST(Text, QuotesForTheShell) {
   EXPECT_EQ(shell_command({"a/b=1", "", "it's $(x)"}), R"(a/b=1 '' 'it'\''s $(x)')");

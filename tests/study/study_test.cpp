@@ -68,6 +68,8 @@ TEST(StudyFile, FaultsAreRefusedWithTheirLine) {
   const auto reading = [](const std::string& keys) { return [=] { matmul_cases(keys); }; };
   EXPECT_THAT(reading("size = 4\nrnaks = [1]"),
               refuses_with("s.toml, line 4: there is no key 'rnaks'; did you mean 'ranks'?"));
+  EXPECT_THAT(reading("gpus = [1, 2]"), refuses_with("give the counts as ranks"));
+  EXPECT_THAT(reading("repeats = 3"), refuses_with("there is no key 'repeats'; the keys are best"));
   EXPECT_THAT(reading("ranks = [1,\n0]"), refuses_with("line 4: ranks must be at least 1"));
   EXPECT_THAT(reading("ranks = []"), refuses_with("line 3: ranks is an empty list"));
   EXPECT_THAT(reading("device = gpu"), refuses_with("line 3: this is not TOML"));
