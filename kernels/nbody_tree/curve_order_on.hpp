@@ -166,6 +166,7 @@ class CurveOrderOn final : public CurveOrder<Real> {
     cube_ = cube;
     places_.resize(0);
     add_places(count_);
+    loops_.sort(places_.view());
   }
 
   std::vector<Stretch> stretches(View<const Interactions> work, Index most) override {
@@ -202,10 +203,11 @@ class CurveOrderOn final : public CurveOrder<Real> {
   }
 
   void admit() override {
-    if (leaving_.size() > 0 || arrived_.size() > 0) add_places(arrived_.size());
+    if (leaving_.size() == 0 && arrived_.size() == 0) return;
+    add_places(arrived_.size());
+    loops_.merge(places_.view(), arrived_.size());
   }
 
-  /// The places of dismissed bodies sort to the end.
   View<const Place> places() const override { return places_.view().first(count_); }
 
   void unpack(StateView<Real> state, View<Index> ids) override {
@@ -232,7 +234,6 @@ class CurveOrderOn final : public CurveOrder<Real> {
     places_.append(count);
     loops_.for_each(count, FindPlace<Real>{table_.view().address(), cube_, travellers(), first,
                                            places_.view().address()});
-    loops_.sort(places_.view());
   }
 
   Device& device_;

@@ -53,7 +53,22 @@ constexpr TreeSize size_of_marks(std::uint64_t sum) {
   return {static_cast<Index>(sum % body_mark), static_cast<Index>(sum / body_mark)};
 }
 
-/// For each peer and each cell of a level.
+/// Which peer the k-th turn of a loop over peers and `cells` is for. Most turns find nothing to do, and a
+/// CPU, which takes one peer at a time, would spend them on the division.
+constexpr Index peer_of(Index k, Index cells) { return k < cells ? 0 : k / cells; }
+
+/// Counts the bits below it, in pairs, nibbles and bytes. In a kernel, nvcc makes 64 of any std::countr_zero.
+constexpr int lowest_bit(std::uint64_t word) {
+  std::uint64_t below = (word - 1) & ~word;
+  below -= below >> 1 & 0x5555555555555555;
+  below = (below & 0x3333333333333333) + (below >> 2 & 0x3333333333333333);
+  return static_cast<int>(((below + (below >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
+}
+static_assert(lowest_bit(1) == 0 && lowest_bit(0x5000) == 12 && lowest_bit(std::uint64_t{1} << 63) == 63);
+
+/// For each peer and each cell of a level. A group comes to a cell only by opening all above it, so only the
+/// boxes that opened those are tried. Until its turn, a cell's mark is the set of them: bit b stands for the
+/// boxes b, b + 64 and so on.
 template <class Real>
 struct MarkNeeded {
   const Cell<Real>* cells;
@@ -64,26 +79,29 @@ struct MarkNeeded {
   std::uint64_t* all_marks;
 
   constexpr void operator()(Index k) const {
-    const Index peer = k / level.size();
-    const Index index = level.begin + k % level.size();
+    const Index peer = peer_of(k, level.size());
+    const Index index = level.begin + k - peer * level.size();
     std::uint64_t* marks = all_marks + peer * cell_count;
-    if (index == 0 && !outlines[peer].empty()) marks[0] = 1;
+    const std::uint64_t arriving = index == 0 && !outlines[peer].empty() ? ~std::uint64_t{0} : marks[index];
+    if (arriving == 0) return;
     const Cell<Real>& cell = cells[index];
-    if (marks[index] == 0 || !may_be_opened(cell.pole, outlines[peer])) return;
-    if (cell.is_leaf) {
-      marks[index] += cell.count * body_mark;
-    } else {
-      for (int child = 0; child < cell.count; ++child) marks[cell.first + child] = 1;
-    }
+    const std::uint64_t opening = those_opening(cell.pole, outlines[peer], arriving);
+    marks[index] = cell.is_leaf && opening != 0 ? 1 + cell.count * body_mark : 1;
+    if (cell.is_leaf) return;
+    for (int child = 0; child < cell.count; ++child) marks[cell.first + child] = opening;
   }
 
-  constexpr bool may_be_opened(const Multipole<Real>& pole, Range outline) const {
+  constexpr std::uint64_t those_opening(const Multipole<Real>& pole, Range outline,
+                                        std::uint64_t tried) const {
     // The peer may round its distances another way.
     const Real reach_squared = pole.reach_squared * static_cast<Real>(1.0001);
-    for (Index box = outline.begin; box < outline.end; ++box) {
-      if (!(boxes[box].distance_squared(pole.centre) > reach_squared)) return true;
+    std::uint64_t opening = 0;
+    for (; tried != 0; tried &= tried - 1) {
+      const int bit = lowest_bit(tried);
+      for (Index box = outline.begin + bit; box < outline.end; box += 64)
+        opening |= std::uint64_t{!(boxes[box].distance_squared(pole.centre) > reach_squared)} << bit;
     }
-    return false;
+    return opening;
   }
 };
 
@@ -109,8 +127,8 @@ struct CopyNeeded {
   PointMass<Real>* sent_bodies;
 
   constexpr void operator()(Index k) const {
-    const Index peer = k / cell_count;
-    const Index index = k % cell_count;
+    const Index peer = peer_of(k, cell_count);
+    const Index index = k - peer * cell_count;
     const std::uint64_t* sums = marks_before + peer * cell_count;
     const auto between = [&](Index begin, Index end) { return size_of_marks(sums[end] - sums[begin]); };
     const TreeSize mine = between(index, index + 1);

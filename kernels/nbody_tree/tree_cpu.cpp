@@ -26,6 +26,15 @@ class CpuLoops {
     sort_in_tasks(places.address(), places.address() + places.size(), omp_get_num_threads());
   }
 
+  static void merge(View<Place> places, Index arrived) {
+    Place* const first = places.address();
+    Place* const arrivals = first + places.size() - arrived;
+    sort(places.slice(places.size() - arrived, arrived));
+    Place* const end = std::remove_if(first, arrivals + arrived,
+                                      [](const Place& place) { return place.key == Key::beyond(); });
+    std::inplace_merge(first, end - arrived, end);
+  }
+
   static void sum_before(View<std::uint64_t> values) {
     std::uint64_t sum = 0;
     for (std::uint64_t& value : std::span(values.address(), values.size())) sum += std::exchange(value, sum);

@@ -30,6 +30,9 @@ class GpuLoops {
     });
   }
 
+  /// The places of dismissed bodies sort to the end.
+  void merge(View<Place> places, Index /*arrived*/) { sort(places); }
+
   void sum_before(View<std::uint64_t> values) {
     with_scratch("summing counts", [&](void* scratch, std::size_t& bytes) {
       return cub::DeviceScan::ExclusiveSum(scratch, bytes, values.address(), values.address(),

@@ -8,7 +8,9 @@
 
 // Ordering bodies, building a tree and exporting it are written once, as loops over small function objects.
 // A device supplies two things:
-//   Loops:  for_each(count, work), sort(places), and sum_before(values), an exclusive running sum in place;
+//   Loops:  for_each(count, work); sum_before(values), an exclusive running sum in place; sort(places); and
+//           merge(places, arrived), which sorts the last `arrived` into the rest and drops any at
+//           Key::beyond();
 //   Walker: (walk, cell count) walks each group, name(), and the `shape` of its tree.
 
 namespace scalelab::nbody {
