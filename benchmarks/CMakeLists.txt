@@ -39,7 +39,5 @@ scalelab_benchmark(search_keys_benchmark SOURCES search_keys_benchmark.cpp GPU_S
 
 scalelab_benchmark(matvec_benchmark SOURCES matvec_benchmark.cpp GPU_SOURCES matvec_baselines_gpu.cu
                    NO_GPU_SOURCES matvec_baselines_no_gpu.cpp)
-scalelab_simd_sources(matvec_benchmark plain_read.cpp)
-target_link_libraries(matvec_benchmark PRIVATE BLAS::BLAS PkgConfig::highway
-                      $<$<BOOL:${SCALELAB_HAS_CUDA}>:CUDA::cublas>)
+target_link_libraries(matvec_benchmark PRIVATE BLAS::BLAS $<$<BOOL:${SCALELAB_HAS_CUDA}>:CUDA::cublas>)
 target_include_directories(matvec_benchmark SYSTEM PRIVATE "${CBLAS_INCLUDE_DIR}")

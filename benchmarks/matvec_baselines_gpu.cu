@@ -4,34 +4,19 @@
 
 #include "backends/cuda/cuda_device.hpp"
 #include "benchmarks/matvec_baselines.hpp"
+#include "kernels/ceilings/gpu_loops.hpp"
 
 namespace scalelab::benchmark {
 namespace {
 
-constexpr int read_threads = 256;
-constexpr int loads_per_thread = 8;
-
-/// The store, which hardly ever happens, keeps the loads from being left out.
-__global__ void read_packs(const uint4* packs, Index count, unsigned* sink) {
-  const Index first = Index{blockIdx.x} * read_threads * loads_per_thread + threadIdx.x;
-  unsigned parity = 0;
-#pragma unroll
-  for (int i = 0; i < loads_per_thread; ++i) {
-    const uint4 pack = __ldg(packs + std::min(first + i * read_threads, count - 1));
-    parity ^= pack.x ^ pack.y ^ pack.z ^ pack.w;
-  }
-  if (parity == 0x9e3779b9U) *sink = parity;
-}
-
 template <class Real>
-Baseline gpu_read(cudaStream_t stream, const std::shared_ptr<GemvOperands<Real>>& operands) {
-  return {"plain read", [=] {
-            const Index packs = operands->a.view().bytes() / bytes_of<uint4>;
-            if (packs == 0) return;
-            read_packs<<<narrow<int>(ceil_div(packs, read_threads * loads_per_thread)), read_threads, 0,
-                         stream>>>(reinterpret_cast<const uint4*>(operands->a.view().address()), packs,
-                                   reinterpret_cast<unsigned*>(operands->y.view().address()));
-            check_launch("read_packs");
+Baseline gpu_read(Device& device, const std::shared_ptr<GemvOperands<Real>>& operands) {
+  const auto found = std::make_shared<Buffer<std::uint32_t>>(device, 1);
+  return {"plain read", [=, &device] {
+            const View<const Real> a = operands->a.view();
+            ceilings::read_on_gpu(device,
+                                  {reinterpret_cast<const std::byte*>(a.address()), a.bytes() / 16 * 16}, 1,
+                                  found->view());
           }};
 }
 
@@ -74,7 +59,7 @@ template <class Real>
 std::vector<Baseline> gpu_matvec_baselines(Device& device,
                                            const std::shared_ptr<GemvOperands<Real>>& operands) {
   CudaDevice& gpu = CudaDevice::of(device);
-  return {gpu_read(gpu.stream(), operands), cub_sum(gpu, operands), cublas_gemv(gpu.stream(), operands)};
+  return {gpu_read(gpu, operands), cub_sum(gpu, operands), cublas_gemv(gpu.stream(), operands)};
 }
 
 template std::vector<Baseline> gpu_matvec_baselines(Device&, const std::shared_ptr<GemvOperands<double>>&);
