@@ -92,7 +92,7 @@ def scaling(bench: Bench) -> Rows:
     problems = [
         ("matmul", bench.size(4096, 12_288, small=300), bench.size(4096, small=200), long_turns),
         ("nbody", bench.size(32_768, 131_072, small=1000), bench.size(32_768, small=500), bench.turns),
-        ("nbody-tree", bench.size(1_000_000, small=3000), bench.size(1_000_000, small=3000), long_turns),
+        ("nbody-tree", bench.size(1_000_000, small=3000), bench.size(1_000_000, small=3000), bench.turns),
         (
             "search",
             bench.size(1_000_000, 4_000_000, small=5000),

@@ -18,8 +18,6 @@
 namespace scalelab::benchmark {
 namespace {
 
-constexpr Index default_turns = 9;
-
 std::string rates_at(const Problem& problem, double seconds) {
   const auto shown = [&](const Rate& rate) { return with_prefix(rate.value / seconds, rate.unit); };
   std::string text = shown(problem.rate_at_one_second);
@@ -102,9 +100,7 @@ Timing time_once(const Arena& arena, const Contender& contender) {
 }
 
 std::vector<Timing> take_turns(const Arena& arena, const std::vector<Contender>& contenders) {
-  for (const Contender& contender : contenders) {
-    if (contender.warms_up) time_once(arena, contender);
-  }
+  for (const Contender& contender : contenders) time_once(arena, contender);
   const std::size_t count = contenders.size();
   std::vector<std::vector<double>> slowest(count);
   std::vector<std::vector<double>> mean(count);

@@ -12,6 +12,8 @@
 
 namespace scalelab::benchmark {
 
+inline constexpr Index default_turns = 9;
+
 struct Arena {
   const MpiSession& session;
   const Workload& workload;
@@ -38,8 +40,6 @@ struct Contender {
   std::function<void()> step;
   /// Optional, and outside the clock.
   std::function<void()> reset;
-  /// Steps that take seconds can do without.
-  bool warms_up = true;
 };
 Contender contender_of(Instance& instance);
 
