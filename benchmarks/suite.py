@@ -57,7 +57,8 @@ def nbody_tree(bench: Bench) -> Rows:
             raise BenchmarkError(f"{note}, where the target allows 1e-3")
         yield replace(row_of(record), note=note).wanting(rate=100e6)
     elif bench.cores <= 2:
-        yield beside_tree(bench, bench.size(100_000, small=3000)).wanting(5)
+        for size in (bench.size(10_000, small=1000), bench.size(100_000, small=3000)):
+            yield beside_tree(bench, size).wanting(5)
 
 
 def nbody_lj(bench: Bench) -> Rows:
