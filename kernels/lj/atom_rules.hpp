@@ -85,6 +85,15 @@ struct FindStorageKey {
   }
 };
 
+/// From the starts of the storage keys, so that one download fetches both counts.
+struct CountSorted {
+  const Slot* starts;
+  CellGrid grid;
+  SortedAtoms* counts;
+
+  constexpr void operator()(Index i) const { counts[i] = {starts[2 * grid.cells()], starts[grid.cells()]}; }
+};
+
 template <class Real>
 struct Reorder {
   const Slot* order;

@@ -82,6 +82,11 @@ struct Pick {
   std::uint32_t route;
 };
 
+struct SortedAtoms {
+  Index all = 0;
+  Index interior = 0;
+};
+
 /// What a drift did, from harmless to fatal.
 enum class Motion { within_skin, beyond_skin, blown_up };
 

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <bit>
 #include <cub/block/block_scan.cuh>
-#include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 #include <span>
-#include <vector>
 
 #include "backends/cuda/cuda_device.hpp"
 #include "core/growing_buffer.hpp"
@@ -78,28 +75,39 @@ struct CountRoute {
   }
 };
 
-struct NumberSlot {
-  Slot* slots;
+struct CountKey {
+  const std::uint32_t* keys;
+  Slot* counts;
 
-  __device__ void operator()(Index i) const { slots[i] = static_cast<Slot>(i); }
+  __device__ void operator()(Index i) const { atomicAdd(counts + keys[i], 1); }
 };
 
-struct CountKeysBelow {
-  const std::uint32_t* sorted;
-  Slot count;
-  Slot* starts;
+/// Fills each key's run from its end, in any order, and so turns the ends into starts.
+struct JoinRun {
+  const std::uint32_t* keys;
+  Slot* ends;
+  Slot* runs;
 
-  __device__ void operator()(Index key) const {
-    Slot low = 0;
-    for (Slot high = count; low < high;) {
-      const Slot middle = low + (high - low) / 2;
-      if (sorted[middle] < key) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
+  __device__ void operator()(Index i) const { runs[atomicSub(ends + keys[i], 1) - 1] = static_cast<Slot>(i); }
+};
+
+/// Each slot counts the smaller ones in its run. A run is one cell, so listing neighbours costs more.
+struct OrderRun {
+  const std::uint32_t* keys;
+  std::uint32_t last_key;
+  const Slot* starts;
+  const Slot* runs;
+  Slot* order;
+
+  __device__ void operator()(Index i) const {
+    const Slot slot = runs[i];
+    const std::uint32_t key = keys[slot];
+    Index place = i;
+    if (key != last_key) {
+      place = starts[key];
+      for (Slot other = starts[key]; other < starts[key + 1]; ++other) place += runs[other] < slot ? 1 : 0;
     }
-    starts[key] = low;
+    order[place] = slot;
   }
 };
 
@@ -110,9 +118,7 @@ class GpuLoops {
       : device_(CudaDevice::of(device)),
         motions_seen_(device, 3, MemorySpace::staging),
         chunk_ends_(device),
-        route_counts_(device),
-        sorted_keys_(device),
-        slots_(device),
+        runs_(device),
         scratch_(device) {}
 
   cudaStream_t stream() const { return device_.stream(); }
@@ -152,12 +158,12 @@ class GpuLoops {
     Index* ends = chunk_ends_.resize(blocks).address();
     count_picks<<<blocks, loop_threads, 0, stream()>>>(selection, ends);
     check_launch("count_picks");
-    with_scratch("scanning", [&](void* scratch, std::size_t& bytes) {
-      return cub::DeviceScan::InclusiveSum(scratch, bytes, ends, ends, blocks, stream());
-    });
-    const View<Index> route_counts = route_counts_.resize(std::ssize(counts));
-    for_each(route_counts.size(), CountRoute{ends, selection.chunks, route_counts.address()});
-    download(device_, counts, route_counts);
+    sum_up(ends, blocks);
+    if (route_counts_.size() < std::ssize(counts))
+      route_counts_ = Buffer<Index>(device_, std::ssize(counts), MemorySpace::staging);
+    for_each(std::ssize(counts), CountRoute{ends, selection.chunks, route_counts_.view().address()});
+    device_.synchronize();
+    std::copy_n(route_counts_.view().address(), counts.size(), counts.begin());
 
     Index total = 0;
     for (const Index count : counts) total += count;
@@ -165,35 +171,35 @@ class GpuLoops {
     check_launch("write_picks");
   }
 
+  /// A counting sort: a cell holds about one atom, and a radix sort takes twice the launches.
   void sort(View<const std::uint32_t> keys, View<Slot> order, View<Slot> starts) {
-    const int count = narrow<int>(keys.size());
-    if (count == 0) return fill_zero(device_, starts);
-    const int bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(starts.size() - 1)));
-    std::uint32_t* sorted = sorted_keys_.resize(count).address();
-    Slot* slots = slots_.resize(count).address();
-    for_each(count, NumberSlot{slots});
-    with_scratch("sorting", [&](void* scratch, std::size_t& bytes) {
-      return cub::DeviceRadixSort::SortPairs(scratch, bytes, keys.address(), sorted, slots, order.address(),
-                                             count, 0, bits, stream());
-    });
-    for_each(starts.size(), CountKeysBelow{sorted, static_cast<Slot>(count), starts.address()});
+    Slot* runs = runs_.resize(keys.size()).address();
+    fill_zero(device_, starts);
+    for_each(keys.size(), CountKey{keys.address(), starts.address()});
+    sum_up(starts.address(), starts.size());
+    for_each(keys.size(), JoinRun{keys.address(), starts.address(), runs});
+    for_each(keys.size(), OrderRun{keys.address(), narrow<std::uint32_t>(starts.size() - 1), starts.address(),
+                                   runs, order.address()});
   }
 
  private:
-  /// CUB is called twice: for the size of its scratch memory, and to do the work.
-  template <class Call>
-  void with_scratch(const char* action, const Call& call) {
+  /// An inclusive scan in place. CUB is called twice: for the size of its scratch memory, and to do the work.
+  template <class T>
+  void sum_up(T* values, Index count) {
     std::size_t bytes = 0;
-    check_cuda(call(nullptr, bytes), action);
-    check_cuda(call(scratch_.resize(narrow<Index>(bytes)).address(), bytes), action);
+    const auto scan = [&](void* scratch) {
+      check_cuda(cub::DeviceScan::InclusiveSum(scratch, bytes, values, values, count, stream()), "scanning");
+    };
+    scan(nullptr);
+    scan(scratch_.resize(narrow<Index>(bytes)).address());
   }
 
   CudaDevice& device_;
+  /// Kernels write these two straight to the host's memory, which saves a copy before each wait.
   Buffer<int> motions_seen_;
+  Buffer<Index> route_counts_;
   GrowingBuffer<Index> chunk_ends_;
-  GrowingBuffer<Index> route_counts_;
-  GrowingBuffer<std::uint32_t> sorted_keys_;
-  GrowingBuffer<Slot> slots_;
+  GrowingBuffer<Slot> runs_;
   GrowingBuffer<std::byte> scratch_;
 };
 

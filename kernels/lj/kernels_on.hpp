@@ -20,8 +20,8 @@ struct Bins {
 ///   for_each(count, rule)                        calls rule(i)
 ///   move_each(count, rule), take_motion()        the same, and later the largest Motion that it returned
 ///   select(candidates, takes, picks, counts)     see Kernels::select
-///   sort(keys, order, starts)                    stable; starts[k] is the number of keys below k, and no key
-///                                                is beyond the last k
+///   sort(keys, order, starts)                    starts[k] is the number of keys below k, and no key is
+///                                                beyond the last k; stable, but for keys equal to that
 template <class Real, class Loops>
 class KernelsOn : public Kernels<Real> {
  public:
@@ -35,7 +35,8 @@ class KernelsOn : public Kernels<Real> {
         anchors_(device),
         keys_(device),
         order_(device),
-        starts_(device, 2 * Index{grid_.cells()} + 1) {}
+        starts_(device, 2 * Index{grid_.cells()} + 1),
+        sorted_(device, 1) {}
 
   void select(Positions positions, Range candidates, Routes routes, GrowingBuffer<Pick>& picks,
               std::span<Index> counts) final {
@@ -69,7 +70,8 @@ class KernelsOn : public Kernels<Real> {
     loops_.for_each(from.size(), FindStorageKey<Real>{Pointers::of(from), interior, grid_, keys.address()});
     loops_.sort(keys, order, starts_.view());
     loops_.for_each(from.size(), Reorder<Real>{order.address(), Pointers::of(from), Pointers::of(to)});
-    return {keys_below(grid_.cells()), keys_below(2 * Index{grid_.cells()})};
+    loops_.for_each(1, CountSorted{starts_.view().address(), grid_, sorted_.view().address()});
+    return download(device_, sorted_.view()).front();
   }
 
   void build_lists(View<Position<Real>> slots, Index owned) final {
@@ -103,12 +105,6 @@ class KernelsOn : public Kernels<Real> {
  private:
   using Pointers = AtomPointers<Real>;
 
-  Index keys_below(Index key) {
-    Slot count = 0;
-    download(device_, std::span(&count, 1), starts_.view().slice(key, 1));
-    return count;
-  }
-
   Device& device_;
   Loops loops_;
   CellGrid grid_;
@@ -116,6 +112,7 @@ class KernelsOn : public Kernels<Real> {
   GrowingBuffer<std::uint32_t> keys_;
   GrowingBuffer<Slot> order_;
   Buffer<Slot> starts_;
+  Buffer<SortedAtoms> sorted_;
 };
 
 }  // namespace scalelab::lj

@@ -9,11 +9,6 @@
 
 namespace scalelab::lj {
 
-struct SortedAtoms {
-  Index interior = 0;
-  Index all = 0;
-};
-
 /// One rank's share of Lennard-Jones dynamics, with sigma = epsilon = mass = 1.
 ///
 /// A rank's *slots* are its own atoms, then the ghosts, then one spare that the lists are padded with.

@@ -2,9 +2,11 @@
 
 #include <hwy/targets.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "core/random.hpp"
+#include "kernels/lj/atom_rules.hpp"
 #include "tests/support/mpi_main.hpp"
 #include "tests/support/test_device.hpp"
 
@@ -121,6 +123,36 @@ TEST(LjKernels, SelectsByRouteAndThenBySlot) {
   for (const Pick pick : download(device, picks.view())) picked.emplace_back(pick.route, pick.slot);
   EXPECT_EQ(counts, expected_counts);
   EXPECT_EQ(picked, expected);
+}
+
+TEST(LjKernels, SortsCrowdedCellsStablyAndDropsLeavers) {
+  Device& device = test::world().device();
+  const auto positions = jittered_cube<float>(15);
+  const Index count = std::ssize(positions);
+  // In so much empty space, a cell holds hundreds of the atoms.
+  const PairSpace space = space_of(200, 1e-4, 2.5);
+  const Region<float> interior{{-5, -5, -5}, {4, 4, 4}};
+  std::vector<Index> ids(count);
+  for (Index i = 0; i < count; ++i) ids[i] = i % 7 == 0 ? id_of_leaver : i;
+  std::vector<Index> expected = ids;
+  std::erase(expected, id_of_leaver);
+  const CellGrid grid = make_cell_grid(space, device.kind());
+  const auto is_inside = [&](Index id) { return interior.contains(positions[id].at); };
+  std::ranges::stable_sort(
+      expected, {}, [&](Index id) { return std::pair(!is_inside(id), grid.cell_of(positions[id].at)); });
+
+  auto old_positions = on_device(device, positions);
+  auto old_velocities = on_device(device, std::vector<Vec3<float>>(count));
+  auto old_ids = on_device(device, ids);
+  Buffer<Position<float>> new_positions(device, count);
+  Buffer<Vec3<float>> new_velocities(device, count);
+  Buffer<Index> new_ids(device, count);
+  const SortedAtoms sorted =
+      make_kernels<float>(device, space)
+          ->sort({old_positions.view(), old_velocities.view(), old_ids.view()}, interior,
+                 {new_positions.view(), new_velocities.view(), new_ids.view()});
+  EXPECT_EQ(sorted.interior, std::ranges::count_if(expected, is_inside));
+  EXPECT_EQ(download(device, new_ids.view().first(sorted.all)), expected);
 }
 
 TEST(LjKernels, ReportsTheWorstMotionOfAnyAtom) {

@@ -283,10 +283,10 @@ TEST(NbodyLj, ALostAtomEndsTheRun) {
   instance->reset();
   // All that a step downloads is the counts of the sorted atoms.
   device.tamper_with_downloads([&](std::span<std::byte> bytes) {
-    lj::Slot count = 0;
-    std::memcpy(&count, bytes.data(), sizeof count);
-    if (ranks.is_root() && count > 0) --count;
-    std::memcpy(bytes.data(), &count, sizeof count);
+    lj::SortedAtoms counts;
+    std::memcpy(&counts, bytes.data(), sizeof counts);
+    if (ranks.is_root()) --counts.all;
+    std::memcpy(bytes.data(), &counts, sizeof counts);
   });
   EXPECT_THAT([&] { instance->step(); },
               testing::ThrowsMessage<AgreedError>(testing::HasSubstr("hold 499 atoms in step 1")));

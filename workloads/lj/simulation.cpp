@@ -71,11 +71,14 @@ template <class Real>
 Motion Simulation<Real>::kick_and_drift() {
   // An atom that has not blown up is then less than a halo's width from its block, so a link leads to it.
   const Stepping stepping{.dt = setup_.dt, .half_skin = setup_.skin / 2, .longest_step = setup_.cutoff};
-  clock_.time("integration", [&] { kernels_->kick_and_drift(atoms(), accelerations(), stepping); });
-  // Wasted if the lists turn out stale, but a GPU would otherwise idle while this is launched.
-  clock_.time("halo", [&] { pack_halo(); });
   double worst = 0;
-  clock_.time("integration", [&] { worst = world_.max(static_cast<int>(kernels_->take_motion())); });
+  // One phase for all three, since each change of phase holds a GPU up for microseconds.
+  clock_.time("integration", [&] {
+    kernels_->kick_and_drift(atoms(), accelerations(), stepping);
+    // Wasted if the lists turn out stale, but a GPU would otherwise idle while this is launched.
+    pack_halo();
+    worst = world_.max(static_cast<int>(kernels_->take_motion()));
+  });
   return static_cast<Motion>(static_cast<int>(worst));
 }
 
