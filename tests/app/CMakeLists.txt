@@ -25,3 +25,9 @@ foreach(name predict_test layers_test run_test sweep_test report_test tables_tes
   set_tests_properties(${name} PROPERTIES LABELS commands TIMEOUT 900 ENVIRONMENT
     "${mpi_test_environment};SCALELAB=$<TARGET_FILE:scalelab>;SCALELAB_MPIRUN=${MPIEXEC_EXECUTABLE}")
 endforeach()
+
+if(SCALELAB_HAS_CUDA)
+  add_library(nvtx_printer MODULE)
+  scalelab_gpu_sources(nvtx_printer WITH ../support/nvtx_printer.cpp)
+  set_property(TEST run_test APPEND PROPERTY ENVIRONMENT "SCALELAB_NVTX_PRINTER=$<TARGET_FILE:nvtx_printer>")
+endif()

@@ -182,3 +182,13 @@ def test_memory_keeps_to_the_estimate_and_falls_with_the_ranks(workload):
 )
 def test_help_shows_an_example(command):
     assert f"scalelab {command}" in scalelab(command, "--help").stdout.split("Example:")[1]
+
+
+@pytest.mark.skipif("SCALELAB_NVTX_PRINTER" not in os.environ, reason="needs a build with CUDA")
+def test_a_profiler_sees_the_phases_and_the_communication():
+    profiler = {"NVTX_INJECTION64_PATH": os.environ["SCALELAB_NVTX_PRINTER"]}
+    options = ["--size", 500, "--steps", 5, "--samples", 1, "--skin", 0, "--energy-window", 0]
+    done = scalelab("run", "nbody-lj", *options, ranks=2, env=profiler)
+    ranges = set(re.findall(r"^NVTX sample/step/(.+)/$", done.stderr, re.MULTILINE))
+    assert {"forces", "lists", "halo", "migration", "integration"} <= ranges
+    assert {"halo/start transfer", "halo/finish transfer", "integration/host collective"} <= ranges
