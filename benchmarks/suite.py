@@ -118,7 +118,10 @@ def overlap(bench: Bench) -> Rows:
         "nbody-lj": {"size": bench.cores * bench.size(32_000, small=500), "steps": 20, "link_gbit": 1},
     }
     for workload, options in problems.items():
-        shared, linked = bench.compiled("overlap", workload, as_ranks=True, **options)
+        # A turn lasts a fraction of a second, and waits for whichever core is disturbed.
+        shared, linked = bench.compiled(
+            "overlap", workload, as_ranks=True, samples=5 * bench.turns, **options
+        )
         assert shared.peer_rate and linked.peer_rate
         added_on, added_off = shared.rate / linked.rate - 1, shared.peer_rate / linked.peer_rate - 1
         note = f"the link adds {added_off:.0%} to the time without overlap, and {added_on:.0%} with it"
