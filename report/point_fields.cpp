@@ -47,7 +47,7 @@ std::vector<Field> point_fields(const Curve& curve, const Point& point) {
           {"nodes", whole(point.nodes)},
           {"launches", whole(point.launches)},
           {"samples_taken", whole(point.samples)},
-          {"settings", text(settings_text(point.settings))},
+          {"settings", text(point.throughput ? settings_text(point.settings) : "")},
           {"place", text(point.place)},
           {"vs_median", real(point.ratio_to_median)}};
 }

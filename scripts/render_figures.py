@@ -11,7 +11,7 @@ import os
 import sys
 import warnings
 from concurrent.futures import ProcessPoolExecutor
-from itertools import repeat
+from itertools import compress, repeat
 from pathlib import Path
 from typing import Any
 
@@ -121,6 +121,11 @@ def draw_lines(axes: Any, spec: Spec, width: float) -> tuple[Legend, float]:
         else:
             axes.vlines(x, low, high, color=look["color"], linewidth=0.8)
             axes.plot(x + x, low + high, "_", color=look["color"], markersize=4, markeredgewidth=0.8)
+            ringed = line.get("ringed", [])
+            axes.plot(
+                list(compress(x, ringed)), list(compress(y, ringed)), "o", color=look["color"],
+                markerfacecolor="none", markersize=9, markeredgewidth=0.6,
+            )  # fmt: skip
         if line["origin"] == "quoted":
             look.update(markerfacecolor="white")
         legend.append((axes.plot(x, y, linewidth=1.1, **look)[0], line["label"]))

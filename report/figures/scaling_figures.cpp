@@ -45,6 +45,7 @@ class ScalingFigure {
       notes_.insert("Baseline: " + one_line(baseline_text(analysis_)));
     if (!bases_.empty()) notes_.insert("Error bars: " + join({bases_.begin(), bases_.end()}, ", or "));
     figure_["notes"] = notes_;
+    rings_.explain(figure_["notes"]);
     return figure_;
   }
 
@@ -85,6 +86,7 @@ class ScalingFigure {
       line["y"].push_back(or_null(height, factor_));
       line["low"].push_back(spread ? Json(spread->low * factor_) : Json());
       line["high"].push_back(spread ? Json(spread->high * factor_) : Json());
+      rings_.add(line, height ? point.warnings : std::vector<Warning>{});
       if (height) counts_.insert(point.count);
       if (point.status == Status::failed || point.status == Status::timeout)
         notes_.insert(one_line(
@@ -158,6 +160,7 @@ class ScalingFigure {
   std::set<int> counts_;
   std::set<std::string> bases_;
   std::set<std::string> notes_;
+  Rings rings_;
 };
 
 /// Times in one figure, and the rates of each unit in another.

@@ -10,11 +10,16 @@ namespace {
 
 constexpr const char* time_measure = "s a step";
 
+struct SizePoint {
+  double value = 0;
+  std::optional<Spread> spread;
+  std::vector<Warning> warnings;
+};
+
 struct SizeLine {
   bool is_quoted = false;
   bool is_ours = true;
-  /// The value with its interval.
-  std::map<Index, std::pair<double, std::optional<Spread>>> by_size;
+  std::map<Index, SizePoint> by_size;
 };
 /// By label.
 using SizeLines = std::map<std::string, SizeLine>;
@@ -25,7 +30,7 @@ void add_to_lines(std::map<std::string, SizeLines>& by_unit, const std::string& 
     SizeLine& line = by_unit[unit][label];
     line.is_quoted = curve.quoted.has_value();
     line.is_ours = curve.is_workload();
-    line.by_size[point.size] = {value, spread};
+    line.by_size[point.size] = {value, spread, point.warnings};
   };
   if (point.seconds) add(curve.is_per_step ? time_measure : "s", *point.seconds, point.spread);
   if (!point.rate) return;
@@ -56,7 +61,7 @@ Json size_figure(const std::string& unit, const SizeLines& lines) {
   const bool is_time = unit == time_measure || unit == "s";
   double highest = 0;
   for (const auto& line : lines) {
-    for (const auto& point : line.second.by_size) highest = std::max(highest, point.second.first);
+    for (const auto& point : line.second.by_size) highest = std::max(highest, point.second.value);
   }
   const Prefix prefix = rate_prefix(highest, unit, lines.begin()->second.is_ours);
   Json figure{{"name", is_time ? "time-by-size" : "rate-by-size-" + unit},
@@ -73,12 +78,14 @@ Json size_figure(const std::string& unit, const SizeLines& lines) {
               {"notes", Json::array()}};
   std::set<Index> sizes;
   std::set<std::string> bases;
+  Rings rings;
   for (const auto& [label, points] : lines) {
     Json line{{"label", label},
               {"style", figure["lines"].size()},
               {"origin", points.is_quoted ? "quoted" : "measured"}};
     for (const auto& [size, entry] : points.by_size) {
-      const auto& [value, spread] = entry;
+      const auto& [value, spread, warnings] = entry;
+      rings.add(line, warnings);
       line["x"].push_back(*sizes.insert(size).first);
       line["y"].push_back(value / prefix.factor);
       line["low"].push_back(spread ? Json(spread->low / prefix.factor) : Json());
@@ -89,6 +96,7 @@ Json size_figure(const std::string& unit, const SizeLines& lines) {
   }
   figure["x_ticks"] = sizes;
   if (!bases.empty()) figure["notes"].push_back("Error bars: " + join({bases.begin(), bases.end()}, ", or "));
+  rings.explain(figure["notes"]);
   return figure;
 }
 

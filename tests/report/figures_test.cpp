@@ -40,6 +40,14 @@ TEST(Figures, TheIdealLineStartsAtTheBaseline) {
                                                     HasSubstr(R"("origin":"quoted")")));
 }
 
+TEST(Figures, APointWithAWarningIsRingedAndTheNoteSaysWhy) {
+  std::vector records{sample_record("cpu", 1, 2), sample_record("cpu", 2, 1)};
+  EXPECT_THAT(make_figures(analyse(records)).json, testing::Not(HasSubstr("Ringed")));
+  records[1].record.warnings = {{"contended", "others ran"}};
+  EXPECT_THAT(compact(make_figures(analyse(records)).json),
+              testing::AllOf(HasSubstr(R"("ringed":[false,true])"), HasSubstr(R"("Ringed:contended")")));
+}
+
 TEST(Figures, LongNamesThatStartAlikeGetFilesOfTheirOwn) {
   std::vector<SourcedRecord> records;
   for (const char* ending : {"a", "b"}) {
