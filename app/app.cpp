@@ -79,6 +79,8 @@ int dispatch(const Registry& registry, const std::vector<std::string>& words) {
     return exit_bad_input;
   }
   const std::string& name = words[1];
+  if (name == "help" && words.size() > 2 && words[2] != "help")
+    return dispatch(registry, {words[0], words[2], "--help"});
   if (name == "--help" || name == "-h" || name == "help") {
     fmt::print("{}", overview(registry, program));
     return exit_ok;
