@@ -29,6 +29,13 @@ Rows rows_with_values(Rows rows) {
   return rows;
 }
 
+Status status_of_gap(const TimingRow& row) {
+  const std::string reason = lower_case(row.gap_reason);
+  if (reason.empty() || reason.starts_with("skipped") || reason.starts_with("pending"))
+    return Status::skipped;
+  return reason.starts_with("timeout") ? Status::timeout : Status::failed;
+}
+
 Point quoted_point(const TimingTable& table, const Curve& curve, const Rows& rows) {
   const Rows measured = rows_with_values(rows);
   const TimingRow& first = measured.empty() ? *rows[0] : *measured[0];
@@ -43,16 +50,15 @@ Point quoted_point(const TimingTable& table, const Curve& curve, const Rows& row
   if (counts.contains("gpus")) point.gpus = counts["gpus"];
   point.ranks = counts["ranks"];
   point.cores = counts[curve.count_unit == "threads" ? "threads" : "cores"];
-  point.failed_launches = static_cast<int>(
-      std::ranges::count_if(rows, [](const TimingRow* row) { return !row->gap_reason.empty(); }));
+  point.failed_launches = static_cast<int>(std::ranges::count_if(
+      rows, [](const TimingRow* row) { return status_of_gap(*row) != Status::skipped; }));
 
   const auto why_not = [](const TimingRow& row) {
     return fmt::format("{}{}", row.line > 0 ? fmt::format("line {}: ", row.line) : "",
                        row.gap_reason.empty() ? "no figure" : row.gap_reason);
   };
   if (measured.empty()) {
-    const bool timed_out = lower_case(first.gap_reason).starts_with("timeout");
-    point.status = first.gap_reason.empty() ? Status::skipped : timed_out ? Status::timeout : Status::failed;
+    point.status = status_of_gap(first);
     point.reason = why_not(first);
     return point;
   }
@@ -63,6 +69,9 @@ Point quoted_point(const TimingTable& table, const Curve& curve, const Rows& row
                                       rows.size(), why_not(lost))});
   }
 
+  for (const TimingRow* row : measured) {
+    for (const std::string& code : row->warning_codes) point.warn_once({code, "as the table says"});
+  }
   std::vector<double> values;
   for (const TimingRow* row : measured) values.push_back(row->value->value * table.seconds_per_unit);
   point.launches = point.samples = static_cast<int>(values.size());

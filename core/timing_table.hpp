@@ -31,6 +31,8 @@ struct TimingRow {
   /// Positive, in the table's unit. Empty in a gap, whose reason may be known, as "TIMEOUT" is.
   std::optional<PrintedNumber> value;
   std::string gap_reason;
+  /// In a table that scalelab wrote: they say, above all, which rows must get no speedup.
+  std::vector<std::string> warning_codes;
 
   /// The table's own claims. Efficiency is a fraction.
   std::optional<PrintedNumber> speedup;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
 #include "formats/timings/columns.hpp"
 #include "formats/timings/known_formats.hpp"
+#include "formats/timings/words.hpp"
 
 namespace scalelab::timings {
 namespace {
@@ -28,6 +30,16 @@ void restore_row(const Sheet& sheet, Row& row) {
   // The apostrophe that keeps a spreadsheet from running a name is no part of it.
   for (std::string& cell : row.cells) {
     if (cell.starts_with('\'') && cell.find_first_of("=+-@") == 1) cell.erase(0, 1);
+  }
+  if (const auto warnings = sheet.find("warnings")) {
+    for (const std::string_view code : split(row.cells[*warnings], " ")) row.warning_codes.emplace_back(code);
+  }
+  // The reason alone would not tell a case that never ran from one that failed.
+  if (const auto status = sheet.find("status");
+      status && any_among({row.cells[*status]}, "skipped pending timeout")) {
+    const auto reason = sheet.find("reason");
+    row.failure =
+        row.cells[*status] + (reason && !row.cells[*reason].empty() ? ": " + row.cells[*reason] : "");
   }
   // The time of a workload is that of a step; that of a user's program is of its run.
   const auto workload = sheet.find("workload");

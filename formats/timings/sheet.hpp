@@ -16,6 +16,7 @@ struct Row {
   Cells cells;
   /// Why the row is a gap, whatever its value says.
   std::string failure;
+  std::vector<std::string> warning_codes;
 };
 
 /// A table as text, whatever its file looked like.

@@ -243,9 +243,16 @@ TimingTable table_of(Sheet& sheet, const TableHints& hints) {
       if (counts[i]) row.count = static_cast<int>(*counts[i]);
       row.other_counts = other_counts(columns, source);
       row.value = values.numbers[place][i];
+      row.warning_codes = source.warning_codes;
       row.gap_reason =
           source.failure.empty() && is_failure(source.cells[column]) ? source.cells[column] : source.failure;
     }
+  }
+  for (const Column column : columns.all(Role::count)) {
+    const auto has_it = [&](const TimingRow& row) {
+      return row.other_counts.contains(columns.headings[column].count_unit);
+    };
+    if (column != columns.count && std::ranges::any_of(table.rows, has_it)) carried.push_back(column);
   }
   table.reading = reading_of(table, sheet, columns, series, carried);
   table.warnings = sheet.warnings;

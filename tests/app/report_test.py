@@ -134,3 +134,16 @@ def test_many_records_are_all_read(records):
     (records / "copy-301.json").write_text("{")
     assert "copy-301.json" in scalelab("report", records).stderr
     assert [row["launches"] for row in csv_rows(records)] == ["1", "450", "1"]
+
+
+def test_its_own_csv_reads_back_without_a_speedup_for_shared_cores(records, tmp_path):
+    _, second, third = sorted(records.iterdir())
+    shared = {"warnings": [{"code": "oversubscribed", "message": "2 threads on 1 core"}]}
+    for path, change in [(second, shared), (third, {"status": "skipped", "reason": "needs 4 cores"})]:
+        path.write_text(json.dumps(json.loads(path.read_text()) | change))
+    (tmp_path / "own.csv").write_text(scalelab("report", records, "--format", "csv").stdout)
+    assert [(row["status"], row["speedup"], row["warnings"]) for row in csv_rows(tmp_path / "own.csv")] == [
+        ("ok", "1", ""),
+        ("ok", "", "oversubscribed"),
+        ("skipped", "", ""),
+    ]

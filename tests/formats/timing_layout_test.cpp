@@ -58,10 +58,10 @@ TEST(TimingLayout, RowsKnowTheirLinesAndTheReadingSaysWhatWasLeftOut) {
   ASSERT_EQ(table.rows.size(), 2U);
   EXPECT_EQ(table.rows[0].line, 3);
   EXPECT_EQ(table.rows[1].line, 7);
-  EXPECT_EQ(
-      table.reading,
-      "Read with 'nodes' as the count of nodes; 'Time (min)' as a time in min; 'cores' and 'notes' left out; "
-      "line 5 left out as comment, total or footer; --count could choose 'cores' instead.");
+  EXPECT_EQ(table.reading,
+            "Read with 'nodes' as the count of nodes; 'Time (min)' as a time in min; 'cores' carried "
+            "through; 'notes' left out; "
+            "line 5 left out as comment, total or footer; --count could choose 'cores' instead.");
 }
 
 TEST(TimingLayout, ATotalCanBeATiming) {

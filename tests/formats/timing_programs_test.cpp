@@ -65,8 +65,8 @@ TEST(OwnCsv, IsReadBackUnlessItMixesUnits) {
       "series,scaling,size,count,count_unit,kind,value,unit,speedup,rate,rate_unit,status,reason,ranks\n";
   const std::string rows =
       "'=a,weak,10,1,gpus,time,0.5,s,1,20,flop/s,ok,,1\n'=a,weak,20,2,gpus,time,,s,,,,skipped,no room,2\n";
-  expect_read({{header + rows, "gpus time s: [=a] 1=0.5 2=gap(no room)"},
-               {header + rows, "gpus rate flop/s: [=a] 1=20 2=gap(no room)", {.value = "rate"}},
+  expect_read({{header + rows, "gpus time s: [=a] 1=0.5 2=gap(skipped: no room)"},
+               {header + rows, "gpus rate flop/s: [=a] 1=20 2=gap(skipped: no room)", {.value = "rate"}},
                {header + "b,strong,,4,nodes,rate,7,widgets,1,,,ok,,4\n", "nodes rate widgets: [b] 4=7"},
                {"series,count,count_unit,kind,value,unit,workload\na,1,cores,time,2,s,nbody\n",
                 "cores time s/step: [a] 1=2"},
