@@ -11,8 +11,8 @@ function(scalelab_benchmark name)
   endif()
 endfunction()
 
-scalelab_benchmark(matmul_benchmark SOURCES matmul_benchmark.cpp GPU_SOURCES bare_cublas.cpp
-                   NO_GPU_SOURCES bare_cublas_no_gpu.cpp)
+scalelab_benchmark(matmul_benchmark SOURCES matmul_benchmark.cpp GPU_SOURCES baselines/bare_cublas.cpp
+                   NO_GPU_SOURCES baselines/bare_cublas_no_gpu.cpp)
 target_link_libraries(matmul_benchmark PRIVATE BLAS::BLAS $<$<BOOL:${SCALELAB_HAS_CUDA}>:CUDA::cublas>)
 target_include_directories(matmul_benchmark SYSTEM PRIVATE "${CBLAS_INCLUDE_DIR}")
 
@@ -28,16 +28,17 @@ endif()
 scalelab_benchmark(scaling_benchmark SOURCES scaling_benchmark.cpp)
 scalelab_benchmark(overlap_benchmark SOURCES overlap_benchmark.cpp)
 
-scalelab_benchmark(nbody_benchmark SOURCES nbody_benchmark.cpp one_sided_cpu.cpp GPU_SOURCES one_sided_gpu.cu
-                   NO_GPU_SOURCES one_sided_no_gpu.cpp)
+scalelab_benchmark(nbody_benchmark SOURCES nbody_benchmark.cpp baselines/one_sided_cpu.cpp
+                   GPU_SOURCES baselines/one_sided_gpu.cu NO_GPU_SOURCES baselines/one_sided_no_gpu.cpp)
 # Without this, the compiler leaves a loop with a square root in it scalar.
-set_source_files_properties(one_sided_cpu.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(baselines/one_sided_cpu.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno
+                            SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(nbody_benchmark PRIVATE PkgConfig::highway)
 
-scalelab_benchmark(search_keys_benchmark SOURCES search_keys_benchmark.cpp GPU_SOURCES thrust_lower_bound.cu
-                   NO_GPU_SOURCES thrust_lower_bound_no_gpu.cpp)
+scalelab_benchmark(search_keys_benchmark SOURCES search_keys_benchmark.cpp GPU_SOURCES baselines/thrust_lower_bound.cu
+                   NO_GPU_SOURCES baselines/thrust_lower_bound_no_gpu.cpp)
 
-scalelab_benchmark(matvec_benchmark SOURCES matvec_benchmark.cpp GPU_SOURCES matvec_baselines_gpu.cu
-                   NO_GPU_SOURCES matvec_baselines_no_gpu.cpp)
+scalelab_benchmark(matvec_benchmark SOURCES matvec_benchmark.cpp GPU_SOURCES baselines/matvec_baselines_gpu.cu
+                   NO_GPU_SOURCES baselines/matvec_baselines_no_gpu.cpp)
 target_link_libraries(matvec_benchmark PRIVATE BLAS::BLAS $<$<BOOL:${SCALELAB_HAS_CUDA}>:CUDA::cublas>)
 target_include_directories(matvec_benchmark SYSTEM PRIVATE "${CBLAS_INCLUDE_DIR}")

@@ -2,7 +2,7 @@
 
 #include <cblas.h>
 
-#include "benchmarks/bare_cublas.hpp"
+#include "benchmarks/baselines/bare_cublas.hpp"
 #include "benchmarks/same_product.hpp"
 #include "benchmarks/side_by_side.hpp"
 #include "core/buffer.hpp"

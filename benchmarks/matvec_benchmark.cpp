@@ -7,7 +7,7 @@
 
 #include <cmath>
 
-#include "benchmarks/matvec_baselines.hpp"
+#include "benchmarks/baselines/matvec_baselines.hpp"
 #include "core/error.hpp"
 #include "core/precision.hpp"
 #include "core/run_options.hpp"

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "benchmarks/one_sided.hpp"
+#include "benchmarks/baselines/one_sided.hpp"
 #include "benchmarks/side_by_side.hpp"
 #include "core/error.hpp"
 #include "core/run_options.hpp"

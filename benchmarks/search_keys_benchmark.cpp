@@ -1,8 +1,8 @@
 // search-keys beside std::lower_bound or thrust::lower_bound, on the same keys and queries in the same kind
 // of memory, huge pages included. All positions are compared.
 
+#include "benchmarks/baselines/thrust_lower_bound.hpp"
 #include "benchmarks/side_by_side.hpp"
-#include "benchmarks/thrust_lower_bound.hpp"
 #include "core/buffer.hpp"
 #include "formats/key_list.hpp"
 #include "workloads/search_keys/key_input.hpp"

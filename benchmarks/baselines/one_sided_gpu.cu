@@ -1,5 +1,5 @@
 #include "backends/cuda/cuda_device.hpp"
-#include "benchmarks/one_sided.hpp"
+#include "benchmarks/baselines/one_sided.hpp"
 #include "core/buffer.hpp"
 
 namespace scalelab::benchmark {

@@ -1,4 +1,4 @@
-#include "benchmarks/bare_cublas.hpp"
+#include "benchmarks/baselines/bare_cublas.hpp"
 
 namespace scalelab::benchmark {
 

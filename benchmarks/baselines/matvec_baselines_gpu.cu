@@ -3,7 +3,7 @@
 #include <cub/device/device_reduce.cuh>
 
 #include "backends/cuda/cuda_device.hpp"
-#include "benchmarks/matvec_baselines.hpp"
+#include "benchmarks/baselines/matvec_baselines.hpp"
 #include "kernels/ceilings/gpu_loops.hpp"
 
 namespace scalelab::benchmark {

@@ -2,7 +2,7 @@
 #include <thrust/execution_policy.h>
 
 #include "backends/cuda/cuda_device.hpp"
-#include "benchmarks/thrust_lower_bound.hpp"
+#include "benchmarks/baselines/thrust_lower_bound.hpp"
 
 namespace scalelab::benchmark {
 

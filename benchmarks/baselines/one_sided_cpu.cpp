@@ -1,11 +1,11 @@
 #include <cmath>
 #include <vector>
 
-#include "benchmarks/one_sided.hpp"
+#include "benchmarks/baselines/one_sided.hpp"
 
 // Highway only compiles the loop for each instruction set and picks one, as -march=native would.
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "benchmarks/one_sided_cpu.cpp"
+#define HWY_TARGET_INCLUDE "benchmarks/baselines/one_sided_cpu.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

@@ -1,4 +1,4 @@
-#include "benchmarks/one_sided.hpp"
+#include "benchmarks/baselines/one_sided.hpp"
 
 namespace scalelab::benchmark {
 

@@ -1,4 +1,4 @@
-#include "benchmarks/matvec_baselines.hpp"
+#include "benchmarks/baselines/matvec_baselines.hpp"
 
 namespace scalelab::benchmark {
 

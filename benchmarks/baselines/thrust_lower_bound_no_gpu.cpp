@@ -1,4 +1,4 @@
-#include "benchmarks/thrust_lower_bound.hpp"
+#include "benchmarks/baselines/thrust_lower_bound.hpp"
 
 namespace scalelab::benchmark {
 
