@@ -46,6 +46,11 @@ void set_node_sizes(std::vector<Curve>& curves, const AnalysisSettings& settings
     for (const char* part : {"", curve.device == "gpu" ? "gpu" : "core"}) {
       if (settings.per_node.contains(part)) curve.per_node = settings.per_node.at(part);
     }
+    for (const Point& point : curve.points) {
+      if (const Index nodes = nodes_of(curve, point).value_or(0);
+          nodes * curve.per_node.value_or(0) > INT32_MAX)
+        throw InputError(fmt::format("'{}' cannot have run on {}", curve.name, counted(nodes, "node")));
+    }
   }
   if (settings.per_node.contains("") && devices.size() > 1)
     throw InputError(

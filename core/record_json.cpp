@@ -220,11 +220,27 @@ struct KeyWriter {
 /// Parses several times faster than `Json`, whose objects copy all their members whenever they grow.
 using ReadJson = nlohmann::json;
 
+/// The library would cut 1.5, 1e30 or 2^32 + 1 down to an int without a word.
+template <class Whole>
+Whole decode_whole(const ReadJson& json) {
+  const auto number = json.get<double>();
+  if (json.is_number_unsigned()) {
+    if (std::in_range<Whole>(json.get<std::uint64_t>())) return json.get<Whole>();
+  } else if (json.is_number_integer() || (number == std::floor(number) && std::abs(number) <= 0x1p53)) {
+    if (std::in_range<Whole>(json.get<Index>())) return json.get<Whole>();
+  }
+  throw InputError(fmt::format("{} is not a whole number, or is too large", number));
+}
+
 OptionValue decode_option(const ReadJson& json) {
   if (json.is_boolean()) return json.get<bool>();
-  if (json.is_number_integer()) return json.get<Index>();
+  if (json.is_number_integer()) return decode_whole<Index>(json);
   if (json.is_number()) return json.get<double>();
-  if (json.is_array() && !json.empty() && json[0].is_number()) return json.get<std::vector<Index>>();
+  if (json.is_array() && !json.empty() && json[0].is_number()) {
+    std::vector<Index> numbers;
+    for (const ReadJson& element : json) numbers.push_back(decode_whole<Index>(element));
+    return numbers;
+  }
   if (json.is_array()) return json.get<std::vector<std::string>>();
   return json.get<std::string>();
 }
@@ -238,6 +254,8 @@ struct KeyReader {
       if (!json.is_object()) throw InputError("must be an object");
       KeyReader reader{json};
       visit_keys(reader, value);
+    } else if constexpr (std::is_same_v<T, int> || std::is_same_v<T, Index>) {
+      value = decode_whole<T>(json);
     } else {
       json.get_to(value);
     }
@@ -283,10 +301,30 @@ struct KeyReader {
   }
 };
 
+/// Reports multiply and divide by these.
+void require_plausible_counts(const Record& record) {
+  const std::optional<int> case_nodes = record.study_case ? record.study_case->nodes : std::nullopt;
+  if (record.nodes.value_or(1) < 1 || case_nodes.value_or(1) < 1)
+    throw InputError("nodes must be at least 1");
+  if (record.program && record.program->ranks_per_gpu.value_or(1) < 1)
+    throw InputError("ranks_per_gpu must be at least 1");
+  if (record.gpus.value_or(0) < 0) throw InputError("gpus cannot be negative");
+  if (Index{record.ranks} * record.threads > INT32_MAX) throw InputError("it has too many ranks and threads");
+  for (const std::optional<int> count : {record.hardware.cores_per_node, record.hardware.gpus_per_node}) {
+    if (count && (count < 1 || count > 1'000'000))
+      throw InputError(fmt::format("no node has {} cores or GPUs", *count));
+  }
+}
+
 void require_plausible(const Record& record) {
   if (record.steps < 1 || record.ranks < 1 || record.threads < 1) {
     throw InputError("steps, ranks and threads must be at least 1");
   }
+  require_plausible_counts(record);
+  // Files are written and removed by this name.
+  if (record.study_case &&
+      record.study_case->id.find_first_of(std::string_view("/\0", 2)) != std::string::npos)
+    throw InputError("the case's \"id\" must be a plain file name");
   if (record.status != Status::ok) return;
   const auto is_positive = [](double value) { return value > 0 && std::isfinite(value); };
   if (record.seconds.empty() || !std::ranges::all_of(record.seconds, is_positive)) {
@@ -319,6 +357,10 @@ Record record_from_json(std::string_view text) {
   }
   Record record;
   KeyReader::decode(json, record);
+  // A rank that could not count them has noted 0.
+  for (std::optional<int>* count : {&record.hardware.cores_per_node, &record.hardware.gpus_per_node}) {
+    if (*count == 0) count->reset();
+  }
   require_plausible(record);
   return record;
 }

@@ -1,16 +1,16 @@
 #include "core/settings.hpp"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
-#include <set>
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <sstream>
 
 #include "core/error.hpp"
 #include "core/spelling.hpp"
 #include "core/text.hpp"
+#include "core/toml.hpp"
 
 namespace scalelab {
 namespace {
@@ -44,6 +44,9 @@ Setting from_toml(const toml::node& node, const std::string& key, const std::str
     for (auto& entry : in_file_order) setting.items.push_back(std::move(entry.second));
   } else {
     setting.text = scalar_text(node);
+    // A file name or a command's word would end there without notice.
+    if (setting.text.find('\0') != std::string::npos)
+      setting.refuse(fmt::format("{} cannot hold the character \\u0000", key));
   }
   return setting;
 }
@@ -68,6 +71,32 @@ std::string without_code_fence(std::string_view toml_text) {
     text.insert(text.find("```"), "#");
   }
   return text;
+}
+
+/// Just past the string that begins at `at`.
+std::size_t end_of_string(std::string_view text, std::size_t at) {
+  const char quote = text[at];
+  const std::string triple(3, quote);
+  const std::string_view delimiter = text.substr(at, text.substr(at).starts_with(triple) ? 3 : 1);
+  at += delimiter.size();
+  while (at < text.size() && !text.substr(at).starts_with(delimiter))
+    at += quote == '"' && text[at] == '\\' ? 2 : 1;
+  return delimiter.size() == 1 ? at + 1 : text.find_first_not_of(quote, at);
+}
+
+/// toml++ limits the depth of brackets, but not that of a.b.c, and so would exhaust the stack.
+void refuse_deep_keys(std::string_view text, const std::string& file_name) {
+  constexpr int most_dots = 16;
+  int dots = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const char c = text[at];
+    if (c == '\n' || c == ',' || c == '=') dots = 0;
+    if (c == '.' && ++dots > most_dots) {
+      throw InputError(fmt::format("{}, line {}: it has too many dots for a key, and text goes in quotes",
+                                   file_name, 1 + std::ranges::count(text.substr(0, at), '\n')));
+    }
+    at = c == '#' ? text.find('\n', at) : c == '"' || c == '\'' ? end_of_string(text, at) : at + 1;
+  }
 }
 
 /// The rule of TOML that `line` most likely breaks.
@@ -194,6 +223,7 @@ std::vector<Setting> Setting::alternatives() const {
 }
 
 Setting parse_settings(std::string_view toml_text, const std::string& file_name) {
+  refuse_deep_keys(toml_text, file_name);
   try {
     return from_toml(toml::parse(without_code_fence(toml_text)), "", file_name);
   } catch (const toml::parse_error& error) {

@@ -116,6 +116,7 @@ class LammpsReader {
     box_.low.at(axis) = lines_.number(words_[0]);
     box_.lengths.at(axis) = lines_.number(words_[1]) - box_.low.at(axis);
     if (box_.lengths.at(axis) <= 0) lines_.refuse("the box's upper bound must be above its lower one");
+    if (std::isinf(box_.lengths.at(axis))) lines_.refuse("the box is too large");
     axes_.insert(axis);
   }
 

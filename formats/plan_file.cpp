@@ -32,6 +32,7 @@ PlanColumns plan_columns(const timings::Cells& header) {
     if (timings::is_among(word, "runs howmany number numberofruns repeats jobs")) columns.runs = i;
     if (timings::is_among(word, "amount each length")) columns.amount = i;
     if (timings::is_among(word, "series curve")) columns.series = i;
+    if (columns.name == i) continue;  // Elsewhere a task is a rank.
     if (const std::string unit = timings::count_unit_named(header[i]); word == "count" || !unit.empty()) {
       if (columns.count)
         throw InputError(

@@ -74,7 +74,7 @@ std::vector<std::variant<std::string, Record>> read_records(const std::vector<Pa
 
 void refuse_newer_schema(const Path& path) {
   if (try_record(path) || ::access(path.c_str(), R_OK) != 0 || !fs::is_regular_file(path)) return;
-  const Json json = Json::parse(read_file(path), nullptr, false);
+  const Json json = parse_json(read_file(path));
   if (!json.contains("schema") || !json["schema"].is_number_integer() || json["schema"] <= record_schema)
     return;
   throw InputError(

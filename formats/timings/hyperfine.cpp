@@ -102,7 +102,7 @@ bool is_hyperfine_json(std::string_view text) {
 
 Sheet hyperfine_sheet(const std::string& path, std::string_view json_text) {
   Sheet sheet{.path = path, .names = {"command", "seconds"}, .is_known_format = true};
-  const Json json = Json::parse(json_text, nullptr, false);
+  const Json json = parse_json(json_text);
   if (json.is_discarded()) sheet.refuse(0, "it is not JSON, or is cut off");
   try {
     const Json parameters = json.at("results").at(0).value("parameters", Json::object());

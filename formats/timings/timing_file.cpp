@@ -283,7 +283,7 @@ bool is_timing_table(const Path& path) {
   }
   if (timings::is_hyperfine_json(text)) return true;
   if (!is_named_json && !trim(text).starts_with('{')) return true;
-  const Json json = Json::parse(text, nullptr, false);
+  const Json json = parse_json(text);
   if (json.is_discarded()) return !is_named_json && text.find("\"schema\"") == std::string::npos;
   return !json.contains("schema") && !json.contains("workload");
 }

@@ -34,7 +34,7 @@ FigureData make_figures(const Analysis& analysis, bool has_linear_axes) {
 
 std::vector<std::string> figure_names_in(std::string_view json) {
   std::vector<std::string> names;
-  for (const Json& figure : Json::parse(json, nullptr, false)) {
+  for (const Json& figure : parse_json(json)) {
     // Each is a name in the report's folder, whatever the file has been edited to say.
     if (figure.is_object() && figure.contains("name") && figure["name"].is_string())
       names.push_back(slug_of(figure["name"].get<std::string>()));

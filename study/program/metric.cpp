@@ -143,6 +143,9 @@ void read_figures(const ProgramOutput& output, Record& record) {
     record.results["wall_seconds"] = output.wall_seconds;
     if (program.kind == "time") {
       record.seconds = {figure * *seconds_in_unit(program.unit)};
+      if (!std::isnormal(record.seconds[0]))
+        throw std::runtime_error(
+            fmt::format("the program reports {} {}, which no run takes", figure, program.unit));
     } else {
       record.rate = {figure, program.unit};
     }

@@ -93,7 +93,8 @@ void read_program(const Setting& series, const Path& folder, CurvePlan& curve) {
         R"(scalelab starts the ranks itself: leave out {} and its options, or add launcher = "none")",
         program.command[0]));
   }
-  if (workdir != nullptr && !std::filesystem::is_directory(program.workdir))
+  std::error_code ignored;
+  if (workdir != nullptr && !std::filesystem::is_directory(program.workdir, ignored))
     workdir->refuse(fmt::format("there is no folder {}", program.workdir));
   if (const Setting* metric = series.find("metric")) read_metric(*metric, curve.weak.has_value(), program);
   if (const Setting* check = series.find("check")) read_check(*check, curve, program);

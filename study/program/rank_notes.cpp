@@ -45,6 +45,28 @@ void audit_gpus(const NotesByHost& hosts, Record& record) {
   }
 }
 
+/// Nothing if its rank was killed while writing, or if the program has left a file of its own here.
+std::optional<RankNote> parse_rank_note(std::string_view text) {
+  const Json json = parse_json(text);
+  // The library would cut any number down to an int.
+  const auto natural = [](const Json& number) {
+    if (!number.is_number_unsigned() || number.get<std::uint64_t>() > INT32_MAX)
+      throw std::out_of_range("not a count");
+    return number.get<int>();
+  };
+  try {
+    RankNote note{.rank = natural(json.at("rank")), .host = json.at("host"), .cpus = json.at("cpus")};
+    for (const Json& core : json.at("cores")) note.cores.push_back(natural(core));
+    if (const double quota = json.at("cpu_quota"); quota > 0) note.cpu_quota = quota;
+    json.at("gpus").get_to(note.gpus);
+    json.at("far").get_to(note.is_far_from_gpus);
+    note.hardware = {json.at("cpu_model"), natural(json.at("cores_per_node")), json.at("gpu_model")};
+    return note;
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
 void write_rank_note(const Path& folder, const RankNote& note) {
@@ -68,17 +90,7 @@ std::vector<RankNote> read_rank_notes(const Path& folder) {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
     if (entry.path().extension() != ".partial") continue;
-    const Json json = Json::parse(read_file(entry), nullptr, false);
-    if (json.is_discarded()) continue;  // Its rank was killed while writing.
-    RankNote& note = notes.emplace_back();
-    json.at("rank").get_to(note.rank);
-    json.at("host").get_to(note.host);
-    json.at("cpus").get_to(note.cpus);
-    json.at("cores").get_to(note.cores);
-    if (json.at("cpu_quota") > 0) note.cpu_quota = json.at("cpu_quota").get<double>();
-    json.at("gpus").get_to(note.gpus);
-    json.at("far").get_to(note.is_far_from_gpus);
-    note.hardware = {json.at("cpu_model"), json.at("cores_per_node").get<int>(), json.at("gpu_model")};
+    if (auto note = parse_rank_note(read_file(entry))) notes.push_back(std::move(*note));
   }
   std::ranges::sort(notes, {}, &RankNote::rank);
   return notes;

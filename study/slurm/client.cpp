@@ -45,8 +45,10 @@ std::vector<std::vector<std::string_view>> rows_in(std::string_view output, std:
   return rows;
 }
 
+/// Of what a node has. The limit keeps sums and products of these within an int.
 int whole_or(std::string_view text, int fallback) {
-  return static_cast<int>(parse_integer(text).value_or(fallback));
+  const auto count = parse_integer(text);
+  return count >= 0 && count <= 32'768 ? static_cast<int>(*count) : fallback;
 }
 
 /// From such as "gpu:a100:4(S:0,1),shard:32".
@@ -74,17 +76,17 @@ std::vector<PartitionNode> parse_nodes(std::string_view sinfo_output) {
     node.is_default_partition = row[0].ends_with('*');
     node.partition = row[0].substr(0, row[0].find('*'));
     node.name = row[1];
-    const int cpus = whole_or(row[2], 1);
+    const int cpus = std::max(1, whole_or(row[2], 1));
     const std::vector<std::string_view> levels = split(row[3], ":");
     const int cores = levels.size() == 3 ? whole_or(levels[0], cpus) * whole_or(levels[1], 1) : cpus;
-    node.shape = {.cores = std::clamp(cores, 1, std::max(1, cpus)),
-                  .hardware_threads = cpus,
-                  .gpus = gpus_in(std::string(row[4]))};
+    node.shape = {
+        .cores = std::clamp(cores, 1, cpus), .hardware_threads = cpus, .gpus = gpus_in(std::string(row[4]))};
     // A node whose memory was never configured claims 1 MiB.
     if (const auto mebibytes = parse_real(row[5]); mebibytes > 1)
       node.shape.memory_bytes = *mebibytes * 0x1p20;
     node.most_seconds = parse_duration(row[6], 60);
-    if (const auto most = parse_integer(split(row[7], "-").back())) node.most_nodes = *most;
+    if (const auto most = parse_integer(row[7].substr(row[7].rfind('-') + 1)))
+      node.most_nodes = std::min<Index>(*most, INT32_MAX);
   }
   return nodes;
 }
@@ -132,8 +134,12 @@ std::vector<ActiveJob> active_jobs(const std::string& cluster) {
   const std::string output = ask_client(
       {"squeue", "--all", "--noheader", fmt::format("--user={}", ::getuid()), "--format=%i|%T|%r|%j"},
       cluster);
+  return parse_jobs(output, cluster);
+}
+
+std::vector<ActiveJob> parse_jobs(std::string_view squeue_output, const std::string& cluster) {
   std::vector<ActiveJob> jobs;
-  for (const auto& row : rows_in(output, 4)) {
+  for (const auto& row : rows_in(squeue_output, 4)) {
     jobs.push_back(
         {{std::string(row[0]), cluster}, std::string(row[3]), row[1] != "PENDING", std::string(row[2])});
   }

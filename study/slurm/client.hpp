@@ -53,6 +53,7 @@ struct ActiveJob {
 
 /// This user's jobs that are queued, running or ending.
 std::vector<ActiveJob> active_jobs(const std::string& cluster);
+std::vector<ActiveJob> parse_jobs(std::string_view squeue_output, const std::string& cluster);
 void cancel_job(const JobId& job);
 
 }  // namespace scalelab::slurm

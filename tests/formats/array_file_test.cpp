@@ -4,25 +4,13 @@
 #include <cmath>
 
 #include "formats/npy.hpp"
+#include "tests/support/array_bytes.hpp"
 #include "tests/support/test_files.hpp"
 
 namespace scalelab::test {
 namespace {
 
 using testing::ElementsAre;
-
-template <class T>
-std::string raw(std::initializer_list<T> values) {
-  return {reinterpret_cast<const char*>(values.begin()), values.size() * sizeof(T)};
-}
-
-std::string npy_bytes(const std::string& type, bool fortran, const std::string& shape,
-                      const std::string& data) {
-  const std::string header = "{'descr': '" + type + "', 'fortran_order': " + (fortran ? "True" : "False") +
-                             ", 'shape': " + shape + ", }\n";
-  return std::string("\x93NUMPY\x01\x00", 8) + raw({static_cast<std::uint16_t>(header.size())}) + header +
-         data;
-}
 
 std::vector<double> values_in(const std::string& name, const std::string& bytes) {
   return read_matrix(scratch_file(name, bytes)).values;

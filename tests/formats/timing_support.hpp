@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <fstream>
-
 #include "core/text.hpp"
 #include "formats/timings/timing_file.hpp"
 #include "tests/support/test_files.hpp"
@@ -11,11 +9,7 @@
 namespace scalelab::test {
 
 inline TimingTable table_in(std::string_view text, const TableHints& hints = {}) {
-  // scratch_file waits for the disk, which thousands of tables cannot.
-  const Path path = scratch_path("t.csv");
-  std::filesystem::remove(path);
-  std::ofstream(path, std::ios::binary) << text;
-  return read_timing_table(path, hints);
+  return read_timing_table(scratch_file("t.csv", text), hints);
 }
 
 /// As "nodes time s: [t] 1=10 2=gap(OOM)".

@@ -32,6 +32,7 @@ Path scratch_path(const std::string& name) {
 Path scratch_file(const std::string& name, std::string_view content) {
   Path path = scratch_path(name);
   make_directories(path.parent_path());
+  std::filesystem::remove(path);  // Emptying it instead would make ext4 wait for the disk.
   File(path, File::Mode::create).write_at(0, std::as_bytes(std::span(content)));
   return path;
 }
