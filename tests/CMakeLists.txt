@@ -9,6 +9,10 @@ set(mpi_test_environment
     OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo
     # Ranks share cores and a GPU, where spinning threads and many channels only cost time.
     OMP_WAIT_POLICY=passive NCCL_MAX_NCHANNELS=2 NCCL_IB_DISABLE=1)
+if(SCALELAB_SANITIZE)
+  # Open MPI leaks, from plug-ins that are unloaded before a suppression could name them.
+  list(APPEND mpi_test_environment ASAN_OPTIONS=detect_leaks=0)
+endif()
 
 add_library(test_support STATIC support/test_files.cpp)
 target_link_libraries(test_support PUBLIC scalelab_core scalelab_formats GTest::gmock)
@@ -50,6 +54,6 @@ function(scalelab_mpi_test name)
   endforeach()
 endfunction()
 
-foreach(folder core backends decomposition formats kernels probe workloads study analysis report app install)
+foreach(folder core backends decomposition formats kernels probe workloads study analysis report app fuzz install)
   add_subdirectory(${folder})
 endforeach()
