@@ -78,10 +78,11 @@ class Dice {
   std::mt19937_64 random_;
 };
 
-/// Stops at the first seed that fails, and names it.
+/// Stops at the first seed that fails, and names it. Each --gtest_random_seed gives other seeds.
 template <class Property>
 void for_seeds(unsigned count, const Property& property) {
-  for (unsigned seed = 0; seed < count && !testing::Test::HasFailure(); ++seed) {
+  const unsigned first = GTEST_FLAG_GET(random_seed) * count;
+  for (unsigned seed = first; seed < first + count && !testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
     Dice dice(seed);
     try {
