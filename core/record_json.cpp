@@ -308,6 +308,7 @@ void require_plausible_counts(const Record& record) {
     throw InputError("nodes must be at least 1");
   if (record.program && record.program->ranks_per_gpu.value_or(1) < 1)
     throw InputError("ranks_per_gpu must be at least 1");
+  if (record.steps > INT32_MAX) throw InputError("it has too many steps");
   if (record.gpus.value_or(0) < 0) throw InputError("gpus cannot be negative");
   if (Index{record.ranks} * record.threads > INT32_MAX) throw InputError("it has too many ranks and threads");
   for (const std::optional<int> count : {record.hardware.cores_per_node, record.hardware.gpus_per_node}) {

@@ -88,6 +88,11 @@ TEST(Regression, ReportOfMoreCoresThanAnIntHolds) {
               HasSubstr("cannot have run on 1,000,000,000 nodes"));
 }
 
+TEST(Regression, ReportOfMoreStepsThanAnIntHolds) {
+  const std::string record = with(workload_record_seed(1, "cpu"), R"("steps":2)", R"("steps":1e15)");
+  EXPECT_THAT(outcome_of("report", "\f\f" + record), HasSubstr("too many steps"));
+}
+
 TEST(Regression, BoxOfInfiniteLength) {
   const std::string data = with(reader_named("lammps").seeds[0], "0 8 xlo", "-1e308 1e308 xlo");
   EXPECT_THAT(outcome_of("lammps", data), HasSubstr("the box is too large"));
