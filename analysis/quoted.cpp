@@ -99,7 +99,7 @@ bool looks_weak(const TimingTable& table, const Curve& curve) {
   const std::string file_name = lower_case(Path(table.path).filename().string());
   if (file_name.find("weak") != std::string::npos) return true;
   const Point* first = curve.baseline();
-  return first != nullptr && curve.points.back().count >= 4 * first->count &&
+  return first != nullptr && curve.points.back().count / 4 >= first->count &&
          std::ranges::none_of(
              curve.points, [&](const Point& point) { return point.throughput > 1.1 * *first->throughput; });
 }

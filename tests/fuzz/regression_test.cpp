@@ -93,6 +93,10 @@ TEST(Regression, ReportOfMoreStepsThanAnIntHolds) {
   EXPECT_THAT(outcome_of("report", "\f\f" + record), HasSubstr("too many steps"));
 }
 
+TEST(Regression, ReportOfATableThatBeginsAtTheLargestCount) {
+  EXPECT_EQ(outcome_of("report", "\f\fnodes,seconds\n2147483647,1\n"), "read");
+}
+
 TEST(Regression, BoxOfInfiniteLength) {
   const std::string data = with(reader_named("lammps").seeds[0], "0 8 xlo", "-1e308 1e308 xlo");
   EXPECT_THAT(outcome_of("lammps", data), HasSubstr("the box is too large"));
