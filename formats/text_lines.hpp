@@ -18,7 +18,6 @@ class TextLines {
   /// and typographic minus signs hyphens.
   std::optional<std::string_view> next();
   /// Of the line last returned, counting from 1.
-  Index line_number() const { return line_number_; }
   /// A line that is not UTF-8 is taken for this, which another code page would pass for too.
   bool has_met_windows_1252() const { return has_met_windows_1252_; }
 

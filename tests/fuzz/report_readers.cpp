@@ -155,8 +155,7 @@ std::vector<Reader> report_readers() {
        {own_csv_seed, rates,
         "Scaling\n\nCode;Cores;Time (s);size\nx;1;1.200,5;1k\nx;2;OOM;1k\ny;4;1:02:03;2k\n",
         "| GPUs | A [ms] | B [ms] |\n|---|--:|--|\n| 1 | **9** | 8 \u00b1 1 |\n| 2 | 5 | n/a |\n\f\f2,3",
-        "threads   wall time   GFLOPS\n1         2m3s        4.5\n2         1m4s        "
-        "8\n\fthreads\f3\frate",
+        "threads  wall time  GFLOPS\n1        2m3s       4.5\n2        1m4s       8\n\fthreads\f3\frate",
         "Nodes & 1 & 2 \\\\\nRate per node (GB/s) & $1.5 \\times 10^3$ & 2k \\\\\n"}},
       {"sacct",
        read_timings,
