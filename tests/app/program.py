@@ -21,7 +21,7 @@ def scalelab(*arguments, ranks=None, prefix=(), env=None, status=0, cwd=None, pr
     words = [str(word) for word in [*prefix, *launcher, PROGRAM, *arguments]]
     environment = {**os.environ, **{name: str(value) for name, value in (env or {}).items()}}
     done = subprocess.run(words, capture_output=True, text=True, timeout=300, env=environment, cwd=cwd)
-    assert done.returncode == status, done.stdout + done.stderr
+    assert done.returncode == status, f"status {done.returncode}\n{done.stdout}{done.stderr}"
     return done
 
 

@@ -8,6 +8,10 @@ from slurm_cluster import CPUS, ask
 
 pytestmark = pytest.mark.skipif(bool(slurm_cluster.why_not()), reason=str(slurm_cluster.why_not()))
 MATMUL = 'workload = "matmul"\nsize = 60\nsamples = 2\ntimeout = 100\n'
+counts_nodes = pytest.mark.skipif(
+    "Open MPI v4" not in scalelab("--version").stdout,
+    reason="Open MPI 5 miscounts this cluster's nodes, which share one host",
+)
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -64,6 +68,7 @@ def wait_for_the_gate(folder):
     wait_until(lambda: (folder / "launches").exists() and "2" in (folder / "launches").read_text())
 
 
+@counts_nodes
 @pytest.mark.parametrize("launcher", ["srun", "mpirun"])
 def test_a_study_goes_from_submit_to_report(study, launcher):
     done = study.submit(
@@ -211,6 +216,7 @@ def test_names_and_arguments_stay_text(tmp_path, name):
         slurm_cluster.empty_the_queue()
 
 
+@counts_nodes
 @pytest.mark.parametrize("launcher", ["srun", "mpirun"])
 def test_a_sweep_inside_an_allocation_surveys_each_node(study, launcher):
     rate = "[ $SLURMD_NODENAME = n2 ] && echo rate 80 || echo rate 100"
