@@ -62,6 +62,12 @@ std::vector<po::option> tokenise(const std::vector<std::string>& arguments,
   namespace style = po::command_line_style;
   constexpr int long_only = style::allow_long | style::long_allow_adjacent | style::long_allow_next;
   const po::options_description description = to_boost(specs);
+  // Boost would put a name such as --%canonical_option% into its own message, again and again for ever.
+  for (const std::string& word : split_at_dashes(arguments).first) {
+    const std::string name = word.substr(0, word.find('='));
+    if (name.starts_with("--") && name.find('%') != std::string::npos)
+      throw InputError(fmt::format("there is no option {}", name));
+  }
   try {
     return po::command_line_parser(arguments).options(description).style(long_only).run().options;
   } catch (const po::unknown_option& error) {

@@ -30,6 +30,11 @@ TEST(Regression, TomlWithAnAccentOutsideQuotes) {
   EXPECT_EQ(outcome_of("toml", "a = \"\"\"\\\n\u00e9\"\"\""), "read");
 }
 
+TEST(Regression, OptionNamedLikeBoostsPlaceholder) {
+  EXPECT_THAT(outcome_of("options", "matmul\n--a%canonical_option%="), HasSubstr("there is no option"));
+  EXPECT_THAT(outcome_of("options", "matmul\n--smt=%canonical_option%"), HasSubstr("does not take"));
+}
+
 TEST(Regression, TomlWithoutATablesName) { EXPECT_THAT(outcome_of("toml", "[#]"), HasSubstr("not TOML")); }
 
 TEST(Regression, TomlNestedDeeply) {
