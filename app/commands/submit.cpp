@@ -114,7 +114,7 @@ class Submitter {
   std::string dry_run() const {
     const Submissions submissions = look_at_queue();
     const std::vector<Job> jobs = jobs_to_send(submissions);
-    refuse_what_would_never_run(submissions);
+    refuse_what_would_never_run(jobs, submissions);
     std::string text;
     for (const Job& job : jobs) {
       const BatchScript script = slurm::job_script(job, submissions.plan(job.kind), platforms_, folder_);
@@ -131,7 +131,8 @@ class Submitter {
 
   void submit(const SettingsFile& study, const SettingsFile& site) {
     if (!asks_slurm_) throw InputError("cannot find sbatch: submit from a login node, or use scalelab sweep");
-    refuse_what_would_never_run(look_at_queue());  // Before the folder is touched.
+    const Submissions earlier = look_at_queue();
+    refuse_what_would_never_run(jobs_to_send(earlier), earlier);  // Before the folder is touched.
     prepare_folder(folder_, study, site, cases_);
     make_directories(folder_.root() / "slurm");
     const Submissions submissions = look_at_queue();  // Again, now that no other submit can come between.
@@ -173,8 +174,8 @@ class Submitter {
   }
 
   /// Slurm takes some jobs that can never start, and knows of accounts and limits that sinfo does not show.
-  void refuse_what_would_never_run(const Submissions& submissions) const {
-    for (const Job& job : jobs_to_send(submissions)) {
+  void refuse_what_would_never_run(const std::vector<Job>& jobs, const Submissions& submissions) const {
+    for (const Job& job : jobs) {
       std::vector<std::string> arguments =
           slurm::job_script(job, submissions.plan(job.kind), platforms_, folder_).arguments;
       arguments.emplace_back("--wrap=true");
