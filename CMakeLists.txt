@@ -22,7 +22,16 @@ include(cmake/cuda.cmake)
 include(cmake/sanitizers.cmake)
 include(cmake/targets.cmake)
 
-foreach(layer core decomposition formats backends kernels probe workloads)
+# Kernels are compiled file by file, so that one's code does not depend on another's. Everywhere else the
+# headers take most of the time, and files are compiled together.
+add_subdirectory(kernels)
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
+endif()
+# GCC takes a source file that another includes for a header.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+foreach(layer core decomposition formats backends measure workloads)
   add_subdirectory(${layer})
 endforeach()
 if(SCALELAB_BENCHMARKS)
@@ -31,7 +40,7 @@ endif()
 
 # Nothing from here on runs inside a clock, and optimising it fully would take most of the build's time.
 add_compile_options($<$<CONFIG:Release>:-O1>)
-foreach(layer study analysis report app catalogue)
+foreach(layer model study analysis report app catalogue)
   add_subdirectory(${layer})
 endforeach()
 include(cmake/install.cmake)

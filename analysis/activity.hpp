@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/record.hpp"
+#include "model/record.hpp"
 
 namespace scalelab {
 

@@ -4,7 +4,7 @@
 #include "analysis/budget.hpp"
 #include "analysis/scaling.hpp"
 #include "analysis/systems.hpp"
-#include "core/timing_table.hpp"
+#include "model/timing_table.hpp"
 
 namespace scalelab {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/scaling.hpp"
-#include "core/planned_run.hpp"
+#include "model/planned_run.hpp"
 
 namespace scalelab {
 

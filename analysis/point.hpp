@@ -6,7 +6,7 @@
 
 #include "analysis/activity.hpp"
 #include "analysis/spread.hpp"
-#include "core/record.hpp"
+#include "model/record.hpp"
 
 namespace scalelab {
 

@@ -7,9 +7,9 @@
 
 #include "analysis/grouping.hpp"
 #include "analysis/printed_claims.hpp"
-#include "core/progress_unit.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
+#include "model/progress_unit.hpp"
 
 namespace scalelab {
 namespace {

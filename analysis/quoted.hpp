@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/curves.hpp"
-#include "core/timing_table.hpp"
+#include "model/timing_table.hpp"
 
 namespace scalelab {
 

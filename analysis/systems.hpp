@@ -3,7 +3,7 @@
 #include <set>
 
 #include "analysis/curves.hpp"
-#include "core/machine.hpp"
+#include "model/machine.hpp"
 
 namespace scalelab {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "analysis/models/measured_steps.hpp"
-#include "core/machine.hpp"
+#include "model/machine.hpp"
 
 // The files of catalogue/, which the program carries.
 

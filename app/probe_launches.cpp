@@ -6,7 +6,7 @@
 #include "core/run_options.hpp"
 #include "core/text.hpp"
 #include "formats/machine_file.hpp"
-#include "study/launch_command.hpp"
+#include "study/launch/launch_command.hpp"
 
 namespace scalelab {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/machine.hpp"
-#include "study/platform.hpp"
+#include "model/machine.hpp"
+#include "study/plan/platform.hpp"
 
 namespace scalelab {
 

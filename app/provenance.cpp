@@ -7,7 +7,7 @@
 
 #include "app/build_info.hpp"
 #include "core/text.hpp"
-#include "study/process.hpp"
+#include "study/launch/process.hpp"
 
 namespace scalelab {
 namespace {

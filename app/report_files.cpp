@@ -9,7 +9,7 @@
 #include "report/figures/figures.hpp"
 #include "report/page/page.hpp"
 #include "report/report.hpp"
-#include "study/process.hpp"
+#include "study/launch/process.hpp"
 
 namespace scalelab {
 namespace {

@@ -11,7 +11,7 @@
 #include "formats/plan_file.hpp"
 #include "formats/text_lines.hpp"
 #include "formats/timings/timing_file.hpp"
-#include "study/study_folder.hpp"
+#include "study/folder/study_folder.hpp"
 
 namespace scalelab {
 namespace {

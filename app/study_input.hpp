@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/command_line.hpp"
+#include "study/folder/study_folder.hpp"
 #include "study/slurm/site.hpp"
-#include "study/study_folder.hpp"
 
 // What the commands on study folders have in common.
 

@@ -9,7 +9,7 @@
 #include "core/error.hpp"
 #include "core/run_options.hpp"
 #include "formats/machine_file.hpp"
-#include "study/launch_command.hpp"
+#include "study/launch/launch_command.hpp"
 
 namespace scalelab {
 namespace {

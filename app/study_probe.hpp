@@ -1,7 +1,7 @@
 #pragma once
 
+#include "study/folder/study_folder.hpp"
 #include "study/slurm/jobs.hpp"
-#include "study/study_folder.hpp"
 
 // The probe that sweep and submit put into a study folder. A device is probed only where cases on it are
 // about to run, so that a finished folder never takes the figures of the laptop that it was copied to; and

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "study/platform.hpp"
+#include "study/plan/platform.hpp"
 #include "study/slurm/site.hpp"
 
 namespace scalelab {

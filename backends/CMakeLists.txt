@@ -1,6 +1,5 @@
 scalelab_layer(backends
-  SOURCES gpu_sensors.cpp host_device.cpp host_limits.cpp rank_context.cpp rapl.cpp
-          staged_transport.cpp throttle_watch.cpp topology.cpp
+  SOURCES gpu_sensors.cpp host_device.cpp host_limits.cpp staged_transport.cpp topology.cpp
           mpi/mpi_group.cpp mpi/mpi_session.cpp mpi/mpi_support.cpp mpi/mpi_transport.cpp
   USES core
   LIBRARIES MPI::MPI_CXX OpenMP::OpenMP_CXX PkgConfig::hwloc ${CMAKE_DL_LIBS})

@@ -8,11 +8,11 @@
 
 #include "app/command_line.hpp"
 #include "app/rank_errors.hpp"
-#include "backends/rank_context.hpp"
-#include "core/json.hpp"
 #include "core/run_options.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
+#include "measure/rank_context.hpp"
+#include "model/json.hpp"
 #include "workloads/builtin.hpp"
 
 namespace scalelab::benchmark {

@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "core/precision.hpp"
-#include "core/record.hpp"
 #include "core/workload.hpp"
 
 namespace scalelab {
@@ -13,9 +12,6 @@ std::vector<OptionSpec> run_options(const WorkloadInfo& workload);
 
 /// Fills in the defaults, refuses options that contradict each other, and describes the problem.
 Problem describe_problem(const Workload& workload, const Options& given);
-
-/// A record that says what is to be run, and nothing yet of how it went.
-Record blank_record(const Workload& workload, const Problem& problem);
 
 DeviceKind device_of(const Options& options);
 /// As the option and records spell it.

@@ -10,7 +10,7 @@
 #include "core/device.hpp"
 #include "core/files.hpp"
 #include "core/options.hpp"
-#include "core/record.hpp"
+#include "core/rate.hpp"
 
 namespace scalelab {
 

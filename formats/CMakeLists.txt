@@ -9,5 +9,5 @@ scalelab_layer(formats
           timings/hyperfine.cpp timings/measure.cpp timings/numbers.cpp timings/own_csv.cpp timings/quantity.cpp
           timings/sacct.cpp timings/series.cpp timings/sheet.cpp timings/timing_file.cpp timings/values.cpp
           timings/words.cpp
-  USES core)
+  USES core model)
 target_link_libraries(scalelab_formats PRIVATE nlohmann_json::nlohmann_json)

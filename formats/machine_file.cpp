@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "core/settings.hpp"
 #include "core/text.hpp"
 #include "formats/quantity.hpp"
 #include "formats/text_lines.hpp"
+#include "model/settings.hpp"
 
 namespace scalelab {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "core/files.hpp"
-#include "core/machine.hpp"
+#include "model/machine.hpp"
 
 // Machine files, which docs/machines.md describes. Every error is an InputError that names the line.
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/files.hpp"
-#include "core/planned_run.hpp"
+#include "model/planned_run.hpp"
 
 namespace scalelab {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/settings.hpp"
+#include "model/settings.hpp"
 
 // Figures that carry their units, as in "3.35 TB/s", "400 Gbit/s", "80 GiB", "34 TFLOPS" or "2 us".
 

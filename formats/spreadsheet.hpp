@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "core/timing_table.hpp"
+#include "model/timing_table.hpp"
 
 // What spreadsheets put into any table, whether of bodies or of timings.
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/json.hpp"
+#include "model/json.hpp"
 #include "report/point_fields.hpp"
 #include "report/table.hpp"
 #include "report/wording.hpp"

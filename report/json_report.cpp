@@ -1,4 +1,4 @@
-#include "core/json.hpp"
+#include "model/json.hpp"
 #include "report/point_fields.hpp"
 #include "report/prose.hpp"
 #include "report/report.hpp"

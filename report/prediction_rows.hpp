@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/json.hpp"
+#include "model/json.hpp"
 #include "report/point_fields.hpp"
 #include "report/table.hpp"
 

@@ -1,10 +1,12 @@
 scalelab_layer(study
-  SOURCES capacity.cpp case_runner.cpp case_status.cpp cases.cpp folder_lock.cpp keeper.cpp launch_command.cpp
-          process.cpp rank_phases.cpp series_reader.cpp study_file.cpp study_folder.cpp sweep.cpp
+  SOURCES sweep.cpp
+          plan/capacity.cpp plan/cases.cpp plan/series_reader.cpp plan/study_file.cpp
+          launch/case_runner.cpp launch/keeper.cpp launch/launch_command.cpp launch/process.cpp launch/rank_phases.cpp
+          folder/case_status.cpp folder/folder_lock.cpp folder/study_folder.cpp
           program/agreement.cpp program/contention.cpp program/metric.cpp program/named_files.cpp
           program/placeholders.cpp program/program_keys.cpp program/rank_notes.cpp program/run_folder.cpp
           slurm/batch_script.cpp slurm/client.cpp slurm/jobs.cpp slurm/site.cpp slurm/site_platform.cpp
           slurm/submissions.cpp
-  USES core
+  USES core model
   LIBRARIES Threads::Threads Boost::headers "${boost_regex}" nlohmann_json::nlohmann_json)
 target_compile_definitions(scalelab_study PRIVATE "SCALELAB_BUILD_MPIEXEC=\"${MPIEXEC_EXECUTABLE}\"")

@@ -4,9 +4,9 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "study/capacity.hpp"
-#include "study/case_runner.hpp"
-#include "study/launch_command.hpp"
+#include "study/launch/case_runner.hpp"
+#include "study/launch/launch_command.hpp"
+#include "study/plan/capacity.hpp"
 
 namespace scalelab {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "study/study_folder.hpp"
+#include "study/folder/study_folder.hpp"
 
 namespace scalelab {
 
@@ -11,7 +11,7 @@ struct SweepSettings {
   bool may_oversubscribe = false;
   /// This build and this moment.
   std::function<Provenance()> provenance;
-  Teller tell;
+  ProgressSink tell;
 };
 
 struct SweepTally {

@@ -54,6 +54,6 @@ function(scalelab_mpi_test name)
   endforeach()
 endfunction()
 
-foreach(folder core backends decomposition formats kernels probe workloads study analysis report app fuzz install)
+foreach(folder core model backends decomposition formats kernels measure workloads study analysis report app fuzz install)
   add_subdirectory(${folder})
 endforeach()

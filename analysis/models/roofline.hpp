@@ -5,7 +5,7 @@
 
 #include "core/cost.hpp"
 #include "core/device.hpp"
-#include "core/machine.hpp"
+#include "model/machine.hpp"
 
 namespace scalelab {
 

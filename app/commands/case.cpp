@@ -8,7 +8,7 @@
 #include "backends/topology.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "study/case_runner.hpp"
+#include "study/launch/case_runner.hpp"
 
 namespace scalelab {
 namespace {

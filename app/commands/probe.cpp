@@ -10,7 +10,7 @@
 #include "core/error.hpp"
 #include "core/run_options.hpp"
 #include "formats/machine_file.hpp"
-#include "probe/probe.hpp"
+#include "measure/probe/probe.hpp"
 
 namespace scalelab {
 namespace {

@@ -9,9 +9,9 @@
 #include "backends/topology.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "study/process.hpp"
+#include "study/launch/process.hpp"
+#include "study/launch/rank_phases.hpp"
 #include "study/program/rank_notes.hpp"
-#include "study/rank_phases.hpp"
 
 namespace scalelab {
 namespace {
@@ -92,7 +92,7 @@ int rank_command(const Invocation& invocation) {
   make_directories(options.text("notes"));
   write_rank_note(options.text("notes"), note);
   PhaseNote(options.text("notes"), note.rank).enter("");
-  become(program);
+  exec_program(program);
 }
 
 }  // namespace scalelab

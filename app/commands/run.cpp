@@ -9,13 +9,14 @@
 #include "app/rank_errors.hpp"
 #include "app/rank_output.hpp"
 #include "app/run_summary.hpp"
-#include "backends/rank_context.hpp"
 #include "core/error.hpp"
-#include "core/measure.hpp"
 #include "core/run_options.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
-#include "study/rank_phases.hpp"
+#include "measure/measure.hpp"
+#include "measure/rank_context.hpp"
+#include "model/request.hpp"
+#include "study/launch/rank_phases.hpp"
 
 namespace scalelab {
 namespace {

@@ -3,8 +3,8 @@
 #include "app/commands.hpp"
 #include "app/study_input.hpp"
 #include "core/text.hpp"
-#include "study/case_runner.hpp"
-#include "study/case_status.hpp"
+#include "study/folder/case_status.hpp"
+#include "study/launch/case_runner.hpp"
 
 namespace scalelab {
 

@@ -10,9 +10,9 @@
 #include "core/error.hpp"
 #include "core/run_options.hpp"
 #include "core/text.hpp"
-#include "study/case_status.hpp"
+#include "study/folder/case_status.hpp"
+#include "study/plan/study_file.hpp"
 #include "study/slurm/batch_script.hpp"
-#include "study/study_file.hpp"
 
 namespace scalelab {
 namespace {

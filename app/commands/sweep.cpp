@@ -10,7 +10,7 @@
 #include "core/error.hpp"
 #include "core/run_options.hpp"
 #include "core/text.hpp"
-#include "study/study_file.hpp"
+#include "study/plan/study_file.hpp"
 #include "study/sweep.hpp"
 
 namespace scalelab {

@@ -5,11 +5,11 @@
 #include <map>
 #include <set>
 
-#include "core/json.hpp"
 #include "core/text.hpp"
 #include "formats/timings/columns.hpp"
 #include "formats/timings/known_formats.hpp"
 #include "formats/timings/words.hpp"
+#include "model/json.hpp"
 
 namespace scalelab::timings {
 namespace {

@@ -7,7 +7,6 @@
 #include <set>
 
 #include "core/error.hpp"
-#include "core/json.hpp"
 #include "core/text.hpp"
 #include "formats/text_lines.hpp"
 #include "formats/timings/known_formats.hpp"
@@ -15,6 +14,7 @@
 #include "formats/timings/series.hpp"
 #include "formats/timings/values.hpp"
 #include "formats/timings/words.hpp"
+#include "model/json.hpp"
 
 namespace scalelab {
 namespace timings {

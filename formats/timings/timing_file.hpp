@@ -3,7 +3,7 @@
 #include <string>
 
 #include "core/files.hpp"
-#include "core/timing_table.hpp"
+#include "model/timing_table.hpp"
 
 namespace scalelab {
 

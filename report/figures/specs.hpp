@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "analysis/analysis.hpp"
-#include "core/json.hpp"
 #include "core/text.hpp"
+#include "model/json.hpp"
 
 // Each function gives figures as scripts/render_figures.py reads them. A null is a gap.
 

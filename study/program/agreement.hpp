@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/record.hpp"
+#include "model/record.hpp"
 
 namespace scalelab {
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "study/process.hpp"
+#include "study/launch/process.hpp"
 #include "study/program/rank_notes.hpp"
 
 namespace scalelab {

@@ -5,8 +5,8 @@
 #include <boost/regex.hpp>
 #include <cmath>
 
-#include "core/progress_unit.hpp"
 #include "core/text.hpp"
+#include "model/progress_unit.hpp"
 
 namespace scalelab {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/record.hpp"
+#include "model/record.hpp"
 
 // Reading a figure from what a user's program writes.
 

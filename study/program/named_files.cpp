@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "study/process.hpp"
+#include "study/launch/process.hpp"
 
 namespace scalelab {
 namespace {

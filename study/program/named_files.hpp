@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/record.hpp"
+#include "model/record.hpp"
 
 // A curve's id covers only the files that move with the study. The others that a command names, such as a
 // program on PATH, may differ on the next machine for good reason: they are noted in each record's details,

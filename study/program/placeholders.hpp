@@ -1,6 +1,6 @@
 #pragma once
 
-#include "study/study.hpp"
+#include "study/plan/study.hpp"
 
 namespace scalelab {
 

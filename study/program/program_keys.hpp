@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/settings.hpp"
-#include "study/study.hpp"
+#include "model/settings.hpp"
+#include "study/plan/study.hpp"
 
 // The keys of a series that runs a user's program.
 

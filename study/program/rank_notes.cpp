@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "core/json.hpp"
 #include "core/text.hpp"
+#include "model/json.hpp"
 
 namespace scalelab {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/core_sharing.hpp"
-#include "core/record.hpp"
+#include "model/core_sharing.hpp"
+#include "model/record.hpp"
 
 namespace scalelab {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/text.hpp"
-#include "study/launch_command.hpp"
+#include "study/launch/launch_command.hpp"
 
 namespace scalelab::slurm {
 namespace {

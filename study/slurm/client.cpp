@@ -6,9 +6,9 @@
 #include <boost/regex.hpp>
 #include <cstdlib>
 
-#include "core/settings.hpp"
 #include "core/text.hpp"
-#include "study/process.hpp"
+#include "model/settings.hpp"
+#include "study/launch/process.hpp"
 
 namespace scalelab::slurm {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "study/platform.hpp"
+#include "study/plan/platform.hpp"
 
 // Slurm's commands, and nothing that needs accounting. `cluster` is empty for the local one.
 // A command that fails throws a std::runtime_error with what it said.

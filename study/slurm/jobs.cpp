@@ -6,7 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "study/capacity.hpp"
+#include "study/plan/capacity.hpp"
 
 namespace scalelab::slurm {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "study/cases.hpp"
+#include "study/plan/cases.hpp"
 #include "study/slurm/site_platform.hpp"
 
 namespace scalelab::slurm {

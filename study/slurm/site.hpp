@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "core/settings.hpp"
-#include "study/platform.hpp"
+#include "model/settings.hpp"
+#include "study/plan/platform.hpp"
 
 namespace scalelab::slurm {
 

@@ -7,7 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "study/process.hpp"
+#include "study/launch/process.hpp"
 
 namespace scalelab::slurm {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "study/folder/study_folder.hpp"
 #include "study/slurm/client.hpp"
-#include "study/study_folder.hpp"
 
 namespace scalelab::slurm {
 

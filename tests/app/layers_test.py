@@ -9,14 +9,15 @@ ROOT = Path(__file__).parents[2]
 MAY_INCLUDE = {
     "core": set(),
     "decomposition": {"core"},
-    "formats": {"core"},
+    "model": {"core"},
+    "formats": {"core", "model"},
     "backends": {"core"},
     "kernels": {"core"},
     "workloads": {"core", "decomposition", "formats", "kernels"},
-    "probe": {"core", "backends", "kernels"},
-    "study": {"core"},
-    "analysis": {"core"},
-    "report": {"core", "analysis"},
+    "measure": {"core", "model", "backends", "kernels"},
+    "study": {"core", "model"},
+    "analysis": {"core", "model"},
+    "report": {"core", "model", "analysis"},
 }
 
 

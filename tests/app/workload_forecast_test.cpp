@@ -4,6 +4,7 @@
 
 #include "app/catalogue.hpp"
 #include "core/run_options.hpp"
+#include "model/request.hpp"
 #include "workloads/builtin.hpp"
 
 namespace scalelab {

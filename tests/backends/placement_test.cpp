@@ -1,6 +1,6 @@
 #include "backends/host_limits.hpp"
 #include "backends/topology.hpp"
-#include "core/core_sharing.hpp"
+#include "model/core_sharing.hpp"
 #include "tests/support/test_files.hpp"
 
 namespace scalelab::test {

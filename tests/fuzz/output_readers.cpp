@@ -2,10 +2,10 @@
 
 #include "backends/host_limits.hpp"
 #include "core/text.hpp"
-#include "study/case_status.hpp"
+#include "study/folder/case_status.hpp"
+#include "study/launch/rank_phases.hpp"
 #include "study/program/metric.hpp"
 #include "study/program/rank_notes.hpp"
-#include "study/rank_phases.hpp"
 #include "study/slurm/client.hpp"
 #include "tests/fuzz/readers.hpp"
 #include "tests/fuzz/record_seeds.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "study/launch_command.hpp"
-#include "study/study_file.hpp"
+#include "study/launch/launch_command.hpp"
+#include "study/plan/study_file.hpp"
 #include "tests/support/test_files.hpp"
 #include "workloads/builtin.hpp"
 

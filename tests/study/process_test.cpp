@@ -1,11 +1,11 @@
-#include "study/process.hpp"
+#include "study/launch/process.hpp"
 
 #include <chrono>
 #include <fstream>
 #include <thread>
 
 #include "core/text.hpp"
-#include "study/rank_phases.hpp"
+#include "study/launch/rank_phases.hpp"
 #include "tests/support/test_files.hpp"
 
 namespace scalelab::test {

@@ -1,4 +1,4 @@
-#include "study/case_status.hpp"
+#include "study/folder/case_status.hpp"
 #include "study/slurm/batch_script.hpp"
 #include "tests/study/planning.hpp"
 

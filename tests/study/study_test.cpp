@@ -1,6 +1,6 @@
 #include <set>
 
-#include "study/capacity.hpp"
+#include "study/plan/capacity.hpp"
 #include "tests/study/planning.hpp"
 
 namespace scalelab::test {

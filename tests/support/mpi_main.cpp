@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "backends/rank_context.hpp"
+#include "measure/rank_context.hpp"
 #include "tests/support/strict_transport.hpp"
 #include "tests/support/test_device.hpp"
 

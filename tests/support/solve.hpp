@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/measure.hpp"
+#include "measure/measure.hpp"
 #include "tests/support/mpi_main.hpp"
 #include "tests/support/test_device.hpp"
 

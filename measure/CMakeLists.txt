@@ -1,0 +1,6 @@
+scalelab_layer(measure
+  SOURCES energy.cpp measure.cpp rank_context.cpp rapl.cpp throttle_watch.cpp
+          probe/cpu_capacity.cpp probe/gpu_capacity.cpp probe/links.cpp probe/probe.cpp probe/repeats.cpp
+          probe/setup_faults.cpp
+  USES backends core kernels model
+  LIBRARIES OpenMP::OpenMP_CXX Threads::Threads)

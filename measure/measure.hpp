@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/communicator.hpp"
+#include "core/workload.hpp"
+#include "measure/energy.hpp"
+#include "model/record.hpp"
+
+namespace scalelab {
+
+struct SamplingPlan {
+  Index steps = 1;
+  /// An exact number of samples; without it, sampling ends when the median is steady or the budget spent.
+  std::optional<Index> samples;
+  double budget_seconds = 0;
+  double energy_window_seconds = 0;
+};
+
+/// What a rank reads beside the clock.
+struct Sensors {
+  std::vector<EnergyMeter> meters;
+  /// Called before the first timed sample and after each.
+  std::function<void()> between_samples = [] {};
+  /// Called with the name of each phase as it begins, outside every clock.
+  std::function<void(std::string_view)> enter_phase = [](std::string_view) {};
+};
+
+SamplingPlan sampling_plan(const Options& options);
+
+/// The same on every rank.
+struct Measurement {
+  /// The slowest rank's time for each sample.
+  std::vector<double> seconds;
+  std::vector<RankActivity> activity;
+  TransferTimes transfers;
+  std::optional<EnergyUse> energy;
+  Findings findings;
+  std::vector<Warning> warnings;
+};
+
+/// Collective. Takes an instance from upload to check, by the rules in docs/method.md.
+Measurement measure(Instance& instance, Communicator& world, const SamplingPlan& plan,
+                    const Sensors& sensors = {});
+
+}  // namespace scalelab

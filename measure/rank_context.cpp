@@ -1,0 +1,249 @@
+#include "measure/rank_context.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <cstdlib>
+#include <set>
+
+#include "backends/host_device.hpp"
+#include "backends/host_limits.hpp"
+#include "backends/staged_transport.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "measure/rapl.hpp"
+#include "model/core_sharing.hpp"
+
+namespace scalelab {
+namespace {
+
+constexpr double tolerated_contention = 0.05;
+
+/// The lowest rank's, on every rank.
+std::optional<std::string> first_complaint(Group& world, const std::optional<std::string>& mine) {
+  for (const std::string& message : world.gather_text(mine.value_or(""))) {
+    if (!message.empty()) return message;
+  }
+  return std::nullopt;
+}
+
+int count_distinct(const std::vector<std::string>& values) {
+  return static_cast<int>(std::set(values.begin(), values.end()).size());
+}
+
+/// The mask of each thread of an OpenMP team.
+std::vector<CpuList> team_cpus(const Topology& topology) {
+  std::vector<CpuList> masks;
+#pragma omp parallel
+  {
+    CpuList mine = topology.thread_cpus();
+#pragma omp critical
+    masks.push_back(std::move(mine));
+  }
+  return masks;
+}
+
+void require_fit(double needed, std::optional<double> free, const std::string& where) {
+  if (!free || needed <= *free) return;
+  throw InputError(
+      fmt::format("this size needs {} ({:.0f} bytes) of memory {}, and {} ({:.0f} bytes) is free; use a "
+                  "smaller size, or more nodes or GPUs",
+                  format_bytes(needed), needed, where, format_bytes(*free), *free));
+}
+
+}  // namespace
+
+RankContext::RankContext(const MpiSession& session, const PlacementRequest& request)
+    : request_(request), topology_(request.smt), node_(session.node_group()) {
+  std::unique_ptr<Group> everyone = session.world_group();
+  const std::vector<int> leads_node = everyone->gather(node_->is_root() ? 1 : 0);
+  const int leader = node_->gather(everyone->rank()).front();
+  nodes_ = static_cast<int>(std::ranges::count(leads_node, 1));
+  node_index_ = static_cast<int>(std::count(leads_node.begin(), leads_node.begin() + leader, 1));
+
+  open_device(*everyone);
+  place_threads(*everyone);
+  std::unique_ptr<Transport> transport = connect(session, *everyone);
+  world_ = std::make_unique<Communicator>(*device_, std::move(everyone), std::move(transport));
+}
+
+void RankContext::open_device(Group& everyone) {
+  if (request_.device == DeviceKind::cpu) {
+    device_ = std::make_unique<HostDevice>();
+    return;
+  }
+  everyone.agree([&] {
+    const GpuSurvey survey = survey_gpus();
+    if (survey.gpus.empty())
+      throw InputError(fmt::format("there is no GPU on {}: {}", host_name(), survey.problem));
+    const int index = node_->rank() % static_cast<int>(survey.gpus.size());
+    gpu_info_ = survey.gpus[index];
+    std::unique_ptr<GpuDevice> gpu = open_gpu(index);
+    gpu_ = gpu.get();
+    device_ = std::move(gpu);
+  });
+  gpu_uuids_ = everyone.gather_text(gpu_info_.uuid);
+}
+
+void RankContext::place_threads(Group& everyone) {
+  const bool openmp_places_them = omp_get_proc_bind() != omp_proc_bind_false;
+  CpuList cpus = topology_.process_cpus();
+  if (gpu_ != nullptr && !openmp_places_them) {
+    // Move next to the GPU, unless that would crowd the node's ranks onto too few cores.
+    const CpuList near = Topology::near_device(cpus, gpu_info_.pci_address);
+    std::vector<CoreList> wishes;
+    for (const CoreList& cores : node_->gather_lists(topology_.cores_of(near.empty() ? cpus : near))) {
+      wishes.insert(wishes.end(), request_.threads.value_or(1), cores);
+    }
+    if (!near.empty() && each_gets_a_core(wishes)) topology_.bind_thread(cpus = near);
+  }
+
+  const CoreList cores = topology_.cores_of(cpus);
+  int fitting = own_cores(node_->gather_lists(cores), node_->rank());
+  if (const auto quota = cpu_quota())
+    fitting = std::clamp(static_cast<int>(*quota) / node_->size(), 1, fitting);
+  if (std::getenv("OMP_NUM_THREADS") != nullptr) fitting = std::min(fitting, omp_get_max_threads());
+  threads_ = request_.threads.value_or(std::ranges::min(everyone.gather(fitting)));
+  omp_set_dynamic(0);
+  omp_set_num_threads(threads_);
+  everyone.agree([&] {
+    if (threads_ > omp_get_thread_limit()) {
+      throw InputError(fmt::format("OMP_THREAD_LIMIT does not allow {} threads", threads_));
+    }
+  });
+
+  // Only a rank that fills its mask pins its threads: two runs on one machine would pick the same cores.
+  // The first thread keeps the whole mask, because the threads that libraries start inherit it.
+  if (openmp_places_them || std::ssize(cores) != threads_) return;
+#pragma omp parallel
+  if (omp_get_thread_num() > 0)
+    topology_.bind_thread(topology_.within_core(cpus, cores[omp_get_thread_num()]));
+}
+
+std::unique_ptr<Transport> RankContext::connect(const MpiSession& session, Group& everyone) {
+  if (gpu_ == nullptr) return session.host_transport();
+  // A lone rank sends nothing, so it should not need NCCL to be installed.
+  if (!request_.use_nccl || everyone.size() == 1)
+    return make_staged_transport(*gpu_, session.host_transport());
+
+  const int gpus = count_distinct(gpu_uuids_);
+  if (gpus < everyone.size() && !request_.share_gpu) {
+    throw AgreedError(
+        fmt::format("{} ranks found only {}; start one rank for each GPU, or add --share-gpu to "
+                    "check answers without timing",
+                    everyone.size(), counted(gpus, "GPU")),
+        true);
+  }
+  if (request_.share_gpu && nodes_ == 1) ::setenv("NCCL_SOCKET_IFNAME", "lo", 0);
+  NcclConnection connection = connect_nccl(*gpu_, everyone, request_.share_gpu);
+  nccl_chose_sockets_ = connection.chose_sockets;
+  return std::move(connection.transport);
+}
+
+void RankContext::require_memory(const MemoryNeed& need) {
+  world_->agree([&] {
+    if (gpu_ != nullptr) {
+      const auto sharers = static_cast<double>(std::ranges::count(gpu_uuids_, gpu_info_.uuid));
+      require_fit(need.gpu_bytes(request_.device) * sharers, static_cast<double>(gpu_->free_bytes()),
+                  "on the " + gpu_info_.model);
+    }
+    require_fit(need.host_bytes(request_.device) * node_->size(), available_memory(), "on " + host_name());
+  });
+}
+
+Sensors RankContext::sensors() {
+  // Ranks that take turns on a GPU draw a power that says nothing of the workload.
+  if (request_.share_gpu) return {};
+  Sensors sensors{.meters = node_->is_root() ? rapl_meters() : std::vector<EnergyMeter>{}};
+  if (gpu_ == nullptr || std::ranges::find(gpu_uuids_, gpu_info_.uuid) - gpu_uuids_.begin() != world_->rank())
+    return sensors;
+  const GpuSensors gpu(gpu_info_.uuid);
+  sensors.meters.push_back({"gpu", [gpu] { return gpu.joules(); }});
+  sensors.between_samples = [&watch = throttle_watch_.emplace(gpu)] { watch.look(); };
+  return sensors;
+}
+
+void RankContext::watch_cores_during(const std::function<void()>& work) {
+  const double start = omp_get_wtime();
+  const double waited_before = seconds_kept_waiting().value_or(0);
+  work();
+  contention_ = world_->max((seconds_kept_waiting().value_or(0) - waited_before) / (omp_get_wtime() - start));
+}
+
+std::optional<Warning> RankContext::audit_cores() {
+  const std::vector<CpuList> masks = team_cpus(topology_);
+  std::vector<CoreList> threads;
+  for (int thread = 0; thread < threads_; ++thread) {
+    for (CoreList& cores : node_->gather_lists(topology_.cores_of(masks.at(thread))))
+      threads.push_back(std::move(cores));
+  }
+  if (auto why = first_complaint(*world_, why_oversubscribed(threads, cpu_quota(), host_name())))
+    return Warning{"oversubscribed", *why};
+  if (contention_ > tolerated_contention) {
+    return Warning{
+        "contended",
+        fmt::format("other programs kept a rank from its core for {:.0f}% of the time", 100 * contention_)};
+  }
+  return std::nullopt;
+}
+
+void RankContext::audit_gpus(const CpuList& cpus, Record& record) {
+  if (request_.share_gpu || record.gpus < record.ranks) {
+    record.warnings.push_back(
+        {"shared-gpu",
+         fmt::format("{} ran on {}{}, which checks answers and not speed", counted(record.ranks, "rank"),
+                     counted(*record.gpus, "GPU"), request_.share_gpu ? " with share-gpu" : "")});
+  }
+  std::optional<std::string> far;
+  if (Topology::near_device(cpus, gpu_info_.pci_address).empty()) {
+    far = fmt::format("rank {} ran on CPUs {} of {}, none of them next to its GPU", world_->rank(),
+                      format_cpus(cpus), host_name());
+  }
+  if (auto why = first_complaint(*world_, far)) record.warnings.push_back({"far-from-gpu", *why});
+  std::optional<std::string> throttled = throttle_watch_ ? throttle_watch_->finding() : std::nullopt;
+  if (throttled)
+    throttled = fmt::format("rank {}'s GPU on {} ran slowly: {}", world_->rank(), host_name(), *throttled);
+  if (auto why = first_complaint(*world_, throttled)) record.warnings.push_back({"throttled", *why});
+  // Within a node NCCL names a network and does not use it.
+  if (world_->max(nccl_chose_sockets_ ? 1 : 0) > 0 && (nodes_ > 1 || request_.share_gpu)) {
+    record.warnings.push_back({"nccl-tcp", "NCCL found no fast network, and sent over TCP sockets"});
+  }
+}
+
+void RankContext::describe(Record& record) {
+  record.ranks = world_->size();
+  record.threads = threads_;
+  record.nodes = nodes_;
+  record.gpus = count_distinct(gpu_uuids_);
+  record.hardware = {topology_.cpu_model(), topology_.physical_cores(), gpu_info_.model};
+  if (gpu_ != nullptr) {
+    record.provenance.libraries.merge(gpu_->versions());
+    if (const int gpus = installed_gpus(); gpus > 0) record.hardware.gpus_per_node = gpus;
+  }
+  record.provenance.libraries["mpi"] = MpiSession::library_version();
+
+  CpuList cpus;
+  for (const CpuList& mask : team_cpus(topology_)) cpus.insert(cpus.end(), mask.begin(), mask.end());
+  const auto hosts = world_->gather_text(host_name());
+  const auto nodes = world_->gather(node_index_);
+  const auto masks = world_->gather_text(format_cpus(cpus));
+  const auto host_peaks = world_->gather(peak_resident_bytes());
+  const auto gpu_peaks = world_->gather(gpu_ != nullptr ? gpu_->peak_bytes() : 0);
+  record.per_rank.resize(record.ranks);
+  for (int rank = 0; rank < record.ranks; ++rank) {
+    RankRecord& entry = record.per_rank[rank];
+    entry.placement = {hosts[rank], nodes[rank], masks[rank], gpu_ != nullptr ? gpu_uuids_[rank] : ""};
+    entry.peak_host_bytes = host_peaks[rank];
+    if (gpu_ != nullptr) entry.peak_gpu_bytes = gpu_peaks[rank];
+  }
+
+  if (auto warning = audit_cores()) record.warnings.push_back(std::move(*warning));
+  if (gpu_ != nullptr) audit_gpus(cpus, record);
+  const auto models = world_->gather_text(record.hardware.cpu_model + " " + gpu_info_.model);
+  if (count_distinct(models) > 1) {
+    record.warnings.push_back(
+        {"mixed-hardware", "the ranks ran on different models of CPU or GPU; the first rank's is named"});
+  }
+}
+
+}  // namespace scalelab

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/record.hpp"
+
+// What a machine can do, as a probe measured it or a datasheet states it. What is not known is absent.
+// Every `source` is "measured", or names the document that the figures beside it come from.
+
+namespace scalelab {
+
+/// Byte/s at one working set, both summed over the busy cores. A copy counts bytes read and bytes written.
+struct Bandwidth {
+  /// A datasheet's one figure stands at the size of the memory, or at 0 where that is not known.
+  double working_set_bytes = 0;
+  std::optional<double> read;
+  std::optional<double> copy;
+};
+
+/// What some cores of one node reach together, or one GPU.
+struct Capacity {
+  /// Cores busy at once; 1 for a GPU.
+  int count = 1;
+  /// Flop/s by arithmetic units: "f64" and "f32" are the vector units; "f64-matrix", "tf32-matrix" and
+  /// "f16-matrix" the matrix units.
+  std::map<std::string, double> peaks;
+  /// Flop/s of the library's large matrix product, by precision.
+  std::map<std::string, double> blas;
+  /// By ascending working set. The last is main memory.
+  std::vector<Bandwidth> bandwidth;
+  std::string source;
+};
+
+/// Between two ranks: a message of n bytes takes latency + n / bandwidth, in each direction at once.
+struct Link {
+  std::string name;
+  double latency_seconds = 0;
+  double bytes_per_second = 0;
+  /// Of all of a node's ranks together, where that is less than the sum of theirs.
+  std::optional<double> node_bytes_per_second;
+  std::string source;
+};
+
+/// A node's CPU cores, or its GPUs.
+struct Processor {
+  std::string model;
+  /// Cores or GPUs.
+  int per_node = 1;
+  /// Of the node's host memory, or of one GPU; and the same for the last-level cache.
+  std::optional<double> memory_bytes;
+  std::optional<double> cache_bytes;
+  /// By ascending count, and never empty.
+  std::vector<Capacity> capacities;
+  /// By transport: "mpi" or "nccl".
+  std::map<std::string, Link> inside_node;
+  std::map<std::string, Link> between_nodes;
+  /// The library and the kernel that it chose.
+  std::string blas;
+  /// Of a node's cores, or of one GPU.
+  std::optional<double> price_per_hour;
+  std::string source;
+};
+
+struct Machine {
+  std::string name;
+  std::optional<Processor> cpu;
+  std::optional<Processor> gpu;
+  /// What the probe found set up wrongly.
+  std::vector<Warning> warnings;
+  /// For the reader: when and where it was probed, and what could not be measured.
+  std::vector<std::string> notes;
+};
+
+}  // namespace scalelab

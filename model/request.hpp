@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/workload.hpp"
+#include "model/record.hpp"
+
+namespace scalelab {
+
+/// A record that says what is to be run, and nothing yet of how it went.
+Record blank_record(const Workload& workload, const Problem& problem);
+
+}  // namespace scalelab

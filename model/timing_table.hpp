@@ -1,0 +1,71 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/record.hpp"
+
+// Timings that scalelab did not take: a published table, a spreadsheet, a scheduler's accounts.
+
+namespace scalelab {
+
+/// A number as a table prints it, and one unit of its last digit.
+struct PrintedNumber {
+  double value = 0;
+  double last_digit = 0;
+};
+
+/// One timing. Rows of one series, problem and count are repeats.
+struct TimingRow {
+  /// In the file, counting from 1; 0 in JSON.
+  Index line = 0;
+  /// Never empty: without a column for it, the file's name.
+  std::string series;
+  /// Empty in a table without counts.
+  std::optional<int> count;
+  /// By unit, what the table's other columns count.
+  std::map<std::string, int> other_counts;
+  std::optional<Index> size;
+  /// Positive, in the table's unit. Empty in a gap, whose reason may be known, as "TIMEOUT" is.
+  std::optional<PrintedNumber> value;
+  std::string gap_reason;
+  /// In a table that scalelab wrote: they say, above all, which rows must get no speedup.
+  std::vector<std::string> warning_codes;
+
+  /// The table's own claims. Efficiency is a fraction.
+  std::optional<PrintedNumber> speedup;
+  std::optional<PrintedNumber> efficiency;
+
+  std::string problem;
+  std::string source;
+  std::string accuracy;
+  /// "cpu" or "gpu", if the table says.
+  std::string device;
+  /// "strong" or "weak", if the table says.
+  std::string scaling;
+  /// Of all the hardware that the row used. The price is for an hour.
+  std::optional<double> watts;
+  std::optional<double> price;
+};
+
+struct TimingTable {
+  std::string path;
+  /// "cores", "threads", "gpus", "nodes" or "ranks"; empty without counts.
+  std::string count_unit;
+  /// "time", "rate" or "rate-per-unit".
+  std::string kind;
+  bool is_kind_given = false;
+  /// As people write it, such as "min", "ns/day" or "fom".
+  std::string unit;
+  /// For a time: the seconds in `unit`, and whether it is that of one step.
+  double seconds_per_unit = 1;
+  bool is_per_step = false;
+  std::vector<TimingRow> rows;
+  /// One sentence that says which columns were taken for what, and what was left out.
+  std::string reading;
+  std::vector<Warning> warnings;
+};
+
+}  // namespace scalelab

@@ -1,0 +1,111 @@
+#include "study/folder/case_status.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "core/text.hpp"
+
+namespace scalelab {
+namespace {
+
+namespace fs = std::filesystem;
+
+CaseStatus status_from_record(const Record& record, const StudyFolder& folder) {
+  if (record.status == Status::ok) return {.state = CaseState::done};
+  if (record.status == Status::pending) return {};
+  if (record.status == Status::skipped) return {.state = CaseState::skipped, .detail = record.reason};
+  return {.state = record.status == Status::timeout ? CaseState::timed_out : CaseState::failed,
+          .detail = record.reason,
+          .log = folder.log_path(record.study_case->id)};
+}
+
+/// For a case that its job never finished.
+CaseStatus status_from_job_log(const slurm::Submission& submission) {
+  if (!fs::exists(submission.log))
+    return {.state = CaseState::cancelled, .detail = "its job left the queue without starting"};
+  const std::string log = read_file(submission.log);
+  if (log.find("DUE TO TIME LIMIT") != std::string::npos)
+    return {.state = CaseState::timed_out, .detail = "its job met its time limit"};
+  if (log.find("DUE TO NODE FAILURE") == std::string::npos && log.find("CANCELLED AT") != std::string::npos)
+    return {.state = CaseState::cancelled};
+  return {.state = CaseState::failed, .detail = "its job ended before it had run", .log = submission.log};
+}
+
+/// A record from before the script was written is an earlier attempt's, and so is any while its job waits.
+bool was_tried_by(const slurm::Submission& holder, const std::string& id, const StudyFolder& folder) {
+  if (!fs::exists(folder.record_path(id)) || (!holder.active.empty() && !holder.active[0].is_running))
+    return false;
+  std::error_code ignored;
+  return fs::last_write_time(folder.record_path(id)) >= fs::last_write_time(holder.script, ignored);
+}
+
+CaseStatus status_of(const Record& record, const StudyFolder& folder, const slurm::Submissions& submissions,
+                     bool is_being_swept) {
+  const std::string& id = record.study_case->id;
+  if (folder.is_done(id)) return status_from_record(record, folder);
+  const std::vector<const slurm::Submission*> holders = submissions.holders_of(id);
+  const auto active =
+      std::ranges::find_if(holders, [](const slurm::Submission* one) { return !one->active.empty(); });
+  const slurm::Submission* holder = active != holders.end() ? *active
+                                    : holders.empty()       ? nullptr
+                                                            : holders.front();
+  const bool is_in_queue = holder != nullptr && !holder->active.empty();
+  const bool has_runner = is_being_swept || (is_in_queue && holder->active[0].is_running);
+  if (has_runner && fs::exists(folder.notes_path(id))) return {.state = CaseState::running};
+  if (holder == nullptr) {
+    return record.status == Status::pending && is_being_swept ? CaseStatus{.state = CaseState::queued}
+                                                              : status_from_record(record, folder);
+  }
+
+  if (was_tried_by(*holder, id, folder)) return status_from_record(record, folder);
+  if (!is_in_queue) return status_from_job_log(*holder);
+  const slurm::ActiveJob& job = holder->active[0];
+  return {.state = CaseState::queued,
+          .detail = fmt::format("job {}{}", job.id.number,
+                                job.is_running ? ", which has started" : ": " + job.reason)};
+}
+
+}  // namespace
+
+std::string to_string(CaseState state) {
+  constexpr std::array names{"done",      "running",   "queued",  "failed",
+                             "timed out", "cancelled", "skipped", "not run"};
+  return names.at(static_cast<std::size_t>(state));
+}
+
+bool awaits_its_turn(const std::string& id, const StudyFolder& folder,
+                     const slurm::Submissions& submissions) {
+  return std::ranges::any_of(submissions.holders_of(id), [&](const slurm::Submission* holder) {
+    return !holder->active.empty() &&
+           (!was_tried_by(*holder, id, folder) || fs::exists(folder.notes_path(id)));
+  });
+}
+
+std::string tally_of(const std::vector<CaseStatus>& statuses) {
+  std::map<CaseState, Index> counts;
+  for (const CaseStatus& status : statuses) ++counts[status.state];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [state, count] : counts) parts.push_back(fmt::format("{} {}", count, to_string(state)));
+  return join(parts, ", ");
+}
+
+std::vector<CaseStatus> case_statuses(const StudyFolder& folder, const slurm::Submissions& submissions) {
+  std::map<std::string, Record> records;
+  for (auto& entry : load_records({folder.root()}).records) {
+    if (entry.first.study_case) records[entry.first.study_case->id] = entry.first;
+  }
+  const bool is_being_swept = folder.is_being_written();
+  std::vector<CaseStatus> statuses;
+  for (const Record& request : folder.requests()) {
+    const auto stored = records.find(request.study_case->id);
+    statuses.push_back(stored != records.end()
+                           ? status_of(stored->second, folder, submissions, is_being_swept)
+                           : CaseStatus{.state = CaseState::failed, .detail = "its record is damaged"});
+    statuses.back().label = case_label(request);
+  }
+  return statuses;
+}
+
+}  // namespace scalelab

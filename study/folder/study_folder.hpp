@@ -1,0 +1,80 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "study/folder/folder_lock.hpp"
+#include "study/plan/cases.hpp"
+
+namespace scalelab {
+
+/// The layout of a study folder, which docs/studies.md describes. Constructing one touches nothing.
+/// Cases are named by their ids.
+class StudyFolder {
+ public:
+  explicit StudyFolder(const Path& root)
+      : as_typed_(root), root_(std::filesystem::weakly_canonical(std::filesystem::absolute(root))) {}
+
+  /// For messages; every other path is absolute.
+  const Path& as_typed() const { return as_typed_; }
+  const Path& root() const { return root_; }
+  Path record_path(const std::string& id) const { return root_ / "records" / (id + ".json"); }
+  Path log_path(const std::string& id) const { return root_ / "logs" / (id + ".log"); }
+  /// Where a launch leaves its record, until that has been verified.
+  Path unverified_path(const std::string& id) const { return root_ / "logs" / (id + ".unverified"); }
+  /// A folder that exists while the case runs, and into which its ranks may put notes.
+  Path notes_path(const std::string& id) const { return root_ / "logs" / (id + ".running"); }
+  Path run_path(const std::string& id) const { return root_ / "runs" / id; }
+
+  /// Every machine*.toml, by name. None if the folder does not exist.
+  std::vector<Path> machine_files() const;
+
+  /// Makes the folders. Refuses if they cannot be written, if another sweep or submit is writing here, or if
+  /// a later version has.
+  void open_for_writing(const ProgressSink& tell);
+  bool is_being_written() const { return lock_ != nullptr || FolderLock::is_held(root_); }
+  /// Refuses a full disk or quota.
+  void require_room() const;
+  /// An earlier, different file is kept as study.1.toml, study.2.toml and so on.
+  void save(const std::string& file_name, const std::string& text) const;
+
+  /// Notes what each case asks for, so that a job can run it and a report can miss it.
+  void store_requests(const std::vector<Case>& cases) const;
+  std::optional<Record> find_request(const std::string& id) const;
+  /// In the order of the study.
+  std::vector<Record> requests() const;
+
+  /// Moves the records of curves that this study no longer has to superseded/, and brings back those of
+  /// cases that it has again. Returns how many left.
+  int set_aside_outdated(const std::vector<Case>& cases) const;
+
+  /// Nothing if there is none, or if it is damaged.
+  std::optional<Record> find_record(const std::string& id) const;
+  bool is_done(const std::string& id) const;
+  /// Moves a record that cannot be read to logs/, and says so.
+  void set_aside_if_damaged(const std::string& id, const ProgressSink& tell) const;
+  /// Never replaces a good one.
+  void store_record(const Record& record) const;
+
+ private:
+  Path request_path(const std::string& id) const { return root_ / "cases" / (id + ".json"); }
+
+  Path as_typed_;
+  Path root_;
+  std::unique_ptr<FolderLock> lock_;
+};
+
+struct StoredRecords {
+  /// A record, with the folder that it was found in.
+  std::vector<std::pair<Record, Path>> records;
+  /// One message for each file that could not be read.
+  std::vector<std::string> complaints;
+};
+
+/// Each path is a study folder, a folder of records, or one record. A file reached twice counts once.
+/// A study's cases that have no record yet come as pending ones, and those whose record cannot be read as
+/// failed ones. Programs' results and files are compared.
+StoredRecords load_records(const std::vector<Path>& paths);
+
+}  // namespace scalelab

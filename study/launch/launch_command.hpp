@@ -1,0 +1,25 @@
+#pragma once
+
+#include "study/folder/study_folder.hpp"
+#include "study/launch/process.hpp"
+#include "study/plan/cases.hpp"
+
+namespace scalelab {
+
+/// SCALELAB_MPIRUN; else the launcher of the MPI that scalelab was built with, since another's, such as a
+/// conda environment's, would start lone copies; else the one on PATH.
+std::string find_mpirun();
+
+/// Starts the case on its ranks, bound so that each thread has a core if the nodes have enough.
+Command launch_command(const Case& item, const Platforms& platforms, const StudyFolder& folder);
+
+/// What stands before a program of ours to start it on single-threaded ranks, placed as a case's would be.
+Command launcher_command(const Platform& platform, DeviceKind device, int nodes, int ranks);
+
+/// Whether the study itself tells the launcher which hosts to use, so that this node's limits do not apply.
+bool names_its_hosts(const Case& item);
+
+/// How a launch line names the allocation's n-th node, which has no name until the job starts.
+std::string nth_node_word(int index);
+
+}  // namespace scalelab
