@@ -68,7 +68,7 @@ void count_in(Curve& curve, const std::string& unit) {
     const bool repeats = count && !points.empty() && points.back().count == *count;
     if (!count || is_smt_as_cores || (repeats && unit != "nodes" && point.is_comparable())) {
       curve.warnings.push_back(
-          {"own-axis",
+          {WarningCode::own_axis,
            fmt::format("it cannot be counted in {}s{}", count_noun(unit),
                        curve.quoted && !curve.per_node && unit != "ranks" ? " without --per-node" : "")});
       return;
@@ -79,8 +79,9 @@ void count_in(Curve& curve, const std::string& unit) {
     points.back().count = *count;
   }
   if (const Index dropped = std::ssize(curve.points) - std::ssize(points); dropped > 0) {
-    curve.warnings.push_back({"part-nodes", fmt::format("{} that used less of the same nodes left out",
-                                                        counted(dropped, "point"))});
+    curve.warnings.push_back(
+        {WarningCode::part_nodes,
+         fmt::format("{} that used less of the same nodes left out", counted(dropped, "point"))});
   }
   if (unit == "cores" || unit == "gpus") curve.device = unit == "gpus" ? "gpu" : "cpu";
   curve.count_unit = unit;

@@ -21,7 +21,7 @@ std::string row_label(const Curve& curve, const Point& point) {
     return fmt::format("{} x {}{}{}", gpus, short_gpu_name(curve.hardware.gpu_model), on_nodes,
                        point.ranks > gpus ? fmt::format(", {} ranks", point.ranks) : "");
   }
-  if (point.throughput && !point.is_comparable())
+  if (has_warning(point.warnings, WarningCode::oversubscribed))
     return fmt::format("CPU, {} sharing cores", counted(point.cores, "thread"));
   return fmt::format("CPU, {}{}",
                      counted(point.cores, curve.count_unit == "threads" ? "hardware thread" : "core"),
@@ -153,8 +153,8 @@ class BlockBuilder {
       row.bar = figure_in(row, block.bar_unit);
       if (point.throughput && !row.bar) {
         block.warnings.push_back(
-            {"other-unit", fmt::format("{} is in {}, and cannot be compared with the rest", row.label,
-                                       curves_[row.curve].unit)});
+            {WarningCode::other_unit, fmt::format("{} is in {}, and cannot be compared with the rest",
+                                                  row.label, curves_[row.curve].unit)});
       }
       if (!row.bar) continue;
       if (point.spread) {
@@ -188,12 +188,20 @@ class BlockBuilder {
     if (best == nullptr) return;
 
     const Warning weak_baseline{
-        "weak-baseline",
+        WarningCode::weak_baseline,
         fmt::format("the best CPU row used {}, less than a whole node, so this ratio flatters the GPU",
                     counted(best->cores, "core"))};
     for (const BlockRow& row : block.rows) {
       Point& point = point_of(row);
       if (!point.is_comparable()) continue;
+      // Whoever names two folders means to compare them, whatever built them.
+      const Curve& of_best = curves_[block.rows[*block.best_cpu_row].curve];
+      if (const Curve& own = curves_[row.curve]; own.is_workload() && of_best.is_workload() &&
+                                                 own.source == of_best.source && point.build != best->build) {
+        point.ratio_warning = {WarningCode::other_build,
+                               "another build of scalelab measured the best CPU row"};
+        continue;
+      }
       point.ratio_to_best_cpu = times_faster(point, *best);
       if (point.ratio_to_best_cpu && device_of(row) == "gpu" && best->is_part_of_a_node)
         point.ratio_warning = weak_baseline;

@@ -39,14 +39,14 @@ void warn_of_slow_blas(Point& point, const Curve& curve, double arithmetic_secon
   const double useful_seconds = *point.seconds * (point.activity ? point.activity->communication : 1);
   const double share = arithmetic_seconds / useful_seconds;
   if (share >= slow_blas_share || point.cost->flop / point.threads < fewest_blas_flop ||
-      std::ranges::count(point.warnings, "contended", &Warning::code) > 0)
+      has_warning(point.warnings, WarningCode::busy))
     return;
-  point.warn_once(
-      {"slow-blas",
-       fmt::format("the library ({}) reaches only {:.0f}% of the measured peak; {}", point.kernel,
-                   100 * share,
-                   curve.device == "gpu" ? "try a larger size, or a cuBLAS as new as the GPU"
-                                         : "unset OPENBLAS_CORETYPE, or link a BLAS that knows this CPU")});
+  warn_once(point.warnings,
+            {WarningCode::slow_blas,
+             fmt::format(
+                 "the library ({}) reaches only {:.0f}% of the measured peak; {}", point.kernel, 100 * share,
+                 curve.device == "gpu" ? "try a larger size, or a cuBLAS as new as the GPU"
+                                       : "unset OPENBLAS_CORETYPE, or link a BLAS that knows this CPU")});
 }
 
 /// A virtual machine may show each hardware thread as a core, and its curves then all bend at one count.
@@ -57,8 +57,9 @@ void warn_of_crowded_cores(Point& point, const Processor& cpu) {
   const std::optional<double> of_a_rank = roofline(arithmetic, cpu, shape).peak;
   if (!alone || !of_a_rank) return;
   if (const double share = *of_a_rank / point.threads / *alone; share < crowded_core_share) {
-    point.warn_once(
-        {"crowded-cores",
+    warn_once(
+        point.warnings,
+        {WarningCode::crowded_cores,
          fmt::format("in the probe, {} busy cores each have only {:.0f}% of a lone core's peak: they may be "
                      "hardware threads of fewer cores, or slow their clock",
                      shape.ranks_per_node() * point.threads, 100 * share)});
@@ -88,14 +89,16 @@ void add_ceiling(Point& point, const Curve& curve, const Processor& processor) {
 
   if (const double share = *roof.kernel_seconds / *point.seconds;
       share > (on_gpu ? gpu_peak_margin : cpu_peak_margin)) {
-    point.warn_once({"above-peak", fmt::format("this is {:.0f}% of what the machine file allows: the timing "
-                                               "is wrong, or the probe was disturbed",
-                                               100 * share)});
+    warn_once(point.warnings, {WarningCode::above_peak,
+                               fmt::format("this is {:.0f}% of what the machine file allows: the timing "
+                                           "is wrong, or the probe was disturbed",
+                                           100 * share)});
   }
   // A kernel that arithmetic binds anyway gains nothing from the cache.
   if (roof.fits_in_cache == true && from_memory.memory_seconds > from_memory.arithmetic_seconds) {
-    point.warn_once(
-        {"fits-in-cache",
+    warn_once(
+        point.warnings,
+        {WarningCode::fits_in_cache,
          fmt::format(
              "the data fits in the last-level cache of {}, so this measures the cache and not the memory",
              format_bytes(*processor.cache_bytes))});
@@ -120,8 +123,9 @@ void add_ceilings(Curve& curve, const std::vector<System>& systems) {
   const Processor* processor = probed_processor(curve, systems);
   if (const auto others = probed_for(curve, systems);
       curve.is_workload() && processor == nullptr && !others.empty()) {
-    curve.warnings.push_back({"other-machine", fmt::format("it has no roofline: the machine file is of {}",
-                                                           others[0].second->model)});
+    curve.warnings.push_back(
+        {WarningCode::other_machine,
+         fmt::format("it has no roofline: the machine file is of {}", others[0].second->model)});
   }
   for (Point& point : curve.points) {
     if (processor == nullptr || !point.is_comparable()) continue;

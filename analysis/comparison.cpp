@@ -34,7 +34,7 @@ void judge(Change& change, double threshold) {
   const bool fails = after.status == Status::failed || after.status == Status::timeout ||
                      (after.failed_launches > 0 && before.failed_launches == 0);
   if (before.throughput && fails) change.verdict = Verdict::lost;
-  if (!before.throughput || !after.throughput) return;
+  if (!before.is_valid() || !after.is_valid()) return;
   if (before.seconds && after.seconds && change.old_curve->is_per_step != change.new_curve->is_per_step)
     return;
   change.slowdown = times_faster(before, after);
@@ -42,7 +42,7 @@ void judge(Change& change, double threshold) {
   const double slowdown = *change.slowdown;
   const Spread spread = ratio_of(relative_speed(before), relative_speed(after)).scaled(slowdown);
   if (before.observations.size() > 1 || after.observations.size() > 1) change.spread = spread;
-  if (fails || !before.is_comparable() || !after.is_comparable()) return;
+  if (fails) return;
 
   if (slowdown > 1 + threshold) {
     change.verdict = spread.low > 1 ? Verdict::slower : Verdict::within_noise;

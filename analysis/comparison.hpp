@@ -4,8 +4,8 @@
 
 namespace scalelab {
 
-/// `lost` had a figure and now failed, in all launches or some. `unjudged` has none to compare, or ran on
-/// shared resources.
+/// `lost` had a figure and now failed, in all launches or some. `unjudged` has none to compare, or one that
+/// is not valid.
 enum class Verdict { same, faster, slower, within_noise, lost, unjudged };
 std::string to_string(Verdict verdict);
 

@@ -9,6 +9,7 @@
 #include "analysis/grouping.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
+#include "model/conditions.hpp"
 
 namespace scalelab {
 namespace {
@@ -29,6 +30,12 @@ std::string overlap_trait(const Record& record) {
   return record.details.contains("overlap") ? "no-overlap" : "";
 }
 
+std::string tuning_trait(const Record& record) {
+  std::vector<std::string> settings;
+  for (const auto& [name, value] : record.tuning.all()) settings.push_back(name + "=" + to_text(value));
+  return join(settings, "/");
+}
+
 std::string curve_key(const SourcedRecord& member, bool loose_are_weak) {
   const Record& record = member.record;
   if (const auto& info = record.study_case) {
@@ -36,7 +43,7 @@ std::string curve_key(const SourcedRecord& member, bool loose_are_weak) {
     return member.source + curve_identity(*info) + (info->best_of.all().empty() ? "" : info->study);
   }
   return shell_command({loose_are_weak ? growing_problem_key(record) : problem_key(record), record.device,
-                        record.transport, overlap_trait(record), count_unit(record),
+                        record.transport, overlap_trait(record), tuning_trait(record), count_unit(record),
                         std::to_string(record.steps), std::to_string(record.seed.value_or(-1)),
                         record.hardware.cpu_model, record.hardware.gpu_model});
 }
@@ -50,26 +57,60 @@ std::vector<Members> split_by_threads(const Members& members) {
   return group_by(members, [](const SourcedRecord& member) { return std::to_string(member.record.threads); });
 }
 
-void warn_of_mixtures(Curve& curve, const Members& members) {
-  std::set<std::string> builds;
-  std::set<std::string> machines;
+/// Merging two copies of a folder leaves each record twice, under two names.
+void drop_copies(Members& members) {
+  std::set<std::tuple<std::string, std::string, int, int, std::vector<double>>> seen;
+  std::erase_if(members, [&](const SourcedRecord* member) {
+    const Record& record = member->record;
+    const std::string id = record.study_case ? record.study_case->id : "";
+    const bool is_identified = !id.empty() || !record.provenance.started.empty();
+    return is_identified &&
+           !seen.emplace(id, record.provenance.started, record.ranks, record.threads, record.seconds).second;
+  });
+}
+
+LaunchFaults faults_among(const Members& members) {
+  std::vector<const Record*> valid;
+  for (const SourcedRecord* member : members) {
+    if (has_valid_time(&member->record)) valid.push_back(&member->record);
+  }
+  LaunchFaults faults;
+  const std::vector<std::optional<Warning>> verdicts = judge_launches(valid);
+  for (std::size_t i = 0; i < valid.size(); ++i) {
+    if (verdicts[i]) faults.emplace(valid[i], *verdicts[i]);
+  }
+  return faults;
+}
+
+/// That of the launches which the ratios rest on, if there are any.
+void note_hardware(Curve& curve, const Members& members, const LaunchFaults& faults) {
+  const Record& record =
+      std::ranges::max(members, {}, [&](const SourcedRecord* member) {
+        return std::pair(member->record.status == Status::ok, !faults.contains(&member->record));
+      })->record;
+  if (record.status != Status::ok) return;
+  curve.hardware = record.hardware;
+  curve.per_node = curve.device == "gpu" ? record.hardware.gpus_per_node : record.hardware.cores_per_node;
+  if (curve.per_node && record.smt && curve.device != "gpu") *curve.per_node *= 2;
+}
+
+/// True also where there is only one count to tell by.
+bool grows_with_count(const Members& members) {
+  const Record& first = members[0]->record;
+  bool has_other_count = false;
   for (const SourcedRecord* member : members) {
     const Record& record = member->record;
-    if (record.status != Status::ok) continue;
-    if (!record.program) builds.insert(record.provenance.commit);
-    machines.emplace(trim(record.hardware.cpu_model + " " + record.hardware.gpu_model));
-    curve.hardware = record.hardware;
-    curve.per_node = curve.device == "gpu" ? record.hardware.gpus_per_node : record.hardware.cores_per_node;
-    if (curve.per_node && record.smt && curve.device != "gpu") *curve.per_node *= 2;
+    if (record.study_case && record.study_case->grows) return true;
+    // The choices of best_of differ in their commands too.
+    if (record.study_case && first.study_case && record.study_case->curve_id != first.study_case->curve_id)
+      continue;
+    const bool differs = record.program && first.program
+                             ? record.program->command != first.program->command
+                             : record.work != first.work || record.size != first.size;
+    if (differs) return true;
+    has_other_count = has_other_count || record.ranks != first.ranks || record.threads != first.threads;
   }
-  const auto listed = [](const std::set<std::string>& values) {
-    return join({values.begin(), values.end()}, ", ");
-  };
-  if (builds.size() > 1)
-    curve.warnings.push_back({"mixed-builds", "its points come from different builds: " + listed(builds)});
-  if (machines.size() > 1)
-    curve.warnings.push_back(
-        {"mixed-hardware", "its points come from different hardware: " + listed(machines)});
+  return !has_other_count;
 }
 
 void keep_fastest_at_each_count(std::vector<Point>& points) {
@@ -80,10 +121,11 @@ void keep_fastest_at_each_count(std::vector<Point>& points) {
   for (const auto& entry : rivals) {
     Point& best = points.emplace_back(std::ranges::max(entry.second, {}, merit));
     const auto unmeasured =
-        std::ranges::count_if(entry.second, [](const Point& point) { return !point.throughput; });
-    if (best.throughput && unmeasured > 0) {
-      best.warn_once({"lost-choices",
-                      fmt::format("{} of the {} choices gave no figure", unmeasured, entry.second.size())});
+        std::ranges::count_if(entry.second, [](const Point& point) { return !point.is_comparable(); });
+    if (best.is_comparable() && unmeasured > 0) {
+      warn_once(best.warnings, {WarningCode::lost_choices,
+                                fmt::format("{} of the {} choices gave no figure that can be compared",
+                                            unmeasured, entry.second.size())});
     }
   }
 }
@@ -99,11 +141,14 @@ void flag_slow_places(Curve& curve) {
   for (Point& point : curve.points) {
     if (!point.is_comparable()) continue;
     point.ratio_to_median = *point.throughput / typical;
-    if (point.ratio_to_median < slow_ratio) point.warn_once({"slow", "more than 5% below the median"});
+    if (point.ratio_to_median < slow_ratio)
+      warn_once(point.warnings, {WarningCode::slow, "more than 5% below the median"});
   }
 }
 
-Curve make_curve(const Members& members, bool loose_are_weak) {
+Curve make_curve(Members members, bool loose_are_weak) {
+  drop_copies(members);
+  const LaunchFaults faults = faults_among(members);
   const Record& first = members[0]->record;
   const CaseInfo info = first.study_case.value_or(
       CaseInfo{.series = first.workload + "/" + first.device, .scaling = loose_are_weak ? "weak" : "strong"});
@@ -122,7 +167,8 @@ Curve make_curve(const Members& members, bool loose_are_weak) {
               .named_problem = info.problem,
               .program = first.program,
               .steps = first.steps,
-              .is_survey = info.slot.has_value()};
+              .is_survey = info.slot.has_value(),
+              .is_of_a_study = first.study_case.has_value()};
   if (const auto& program = first.program) {
     curve.kind = program->kind;
     if (!program->unit.empty()) curve.unit = program->unit;
@@ -140,12 +186,19 @@ Curve make_curve(const Members& members, bool loose_are_weak) {
   for (const Members& group : group_by(members, point_key)) {
     std::vector<const Record*> launches;
     for (const SourcedRecord* member : group) launches.push_back(&member->record);
-    curve.points.push_back(summarise_launches(launches));
+    curve.points.push_back(summarise_launches(launches, faults));
   }
   std::ranges::stable_sort(curve.points, {}, [](const Point& point) {
     return std::tuple(point.count, point.ranks, point.threads, point.size, point.place);
   });
-  warn_of_mixtures(curve, members);
+  note_hardware(curve, members, faults);
+  if (curve.scaling == "weak" && !grows_with_count(members)) {
+    for (Point& point : curve.points) {
+      if (point.throughput)
+        warn_once(point.warnings,
+                  {WarningCode::no_growth, "every count ran the same problem, which is no weak scaling"});
+    }
+  }
   if (!info.best_of.all().empty()) keep_fastest_at_each_count(curve.points);
   if (curve.is_survey) flag_slow_places(curve);
   return curve;
@@ -163,6 +216,7 @@ void make_names_distinct(std::vector<Curve>& curves, const std::vector<Members>&
       [&](std::size_t i) { return fmt::format("threads={}", curves[i].points[0].threads); },
       [&](std::size_t i) { return record(i).transport; },
       [&](std::size_t i) { return overlap_trait(record(i)); },
+      [&](std::size_t i) { return tuning_trait(record(i)); },
       [&](std::size_t i) { return fmt::format("steps={}", record(i).steps); },
       [&](std::size_t i) { return std::to_string(i + 1); }};
   for (const Trait& trait : traits) {

@@ -73,6 +73,7 @@ struct Curve {
   Index steps = 1;
   /// One case on each node or GPU: its points have places, and no speedups.
   bool is_survey = false;
+  bool is_of_a_study = false;
   Hardware hardware;
   /// The GPUs of a GPU curve's node, or else its cores.
   std::optional<int> per_node;

@@ -9,10 +9,6 @@
 namespace scalelab {
 namespace {
 
-bool has_valid_time(const Record* record) {
-  return record->status == Status::ok && (!record->check || record->check->passed);
-}
-
 double seconds_per_step(const Record& record) {
   return median(record.seconds) / static_cast<double>(record.steps);
 }
@@ -86,7 +82,7 @@ void add_times(Point& point, const std::vector<const Record*>& launches) {
     }
     if (launch->check && launch->check->error)
       point.error = std::max(point.error.value_or(0), *launch->check->error);
-    for (const Warning& warning : launch->warnings) point.warn_once(warning);
+    for (const Warning& warning : launch->warnings) warn_once(point.warnings, warning);
   }
   point.launches = static_cast<int>(launches.size());
   const Record& first = *launches[0];
@@ -110,16 +106,6 @@ void add_times(Point& point, const std::vector<const Record*>& launches) {
 }
 
 }  // namespace
-
-bool Point::is_comparable() const {
-  return throughput && std::ranges::none_of(warnings, [](const Warning& warning) {
-           return warning.code == "oversubscribed" || warning.code == "shared-gpu";
-         });
-}
-
-void Point::warn_once(const Warning& warning) {
-  if (std::ranges::count(warnings, warning.code, &Warning::code) == 0) warnings.push_back(warning);
-}
 
 double Point::observe(std::vector<double> values, bool are_launches) {
   observations = std::move(values);
@@ -200,7 +186,18 @@ std::string count_unit(const Record& record) {
   return record.smt ? "threads" : "cores";
 }
 
-Point summarise_launches(const std::vector<const Record*>& launches) {
+bool has_valid_time(const Record* launch) {
+  return launch->status == Status::ok && (!launch->check || launch->check->passed);
+}
+
+void warn_of_few_survivors(Point& point, Index survivors, Index timeouts) {
+  if (point.failed_launches <= survivors && timeouts < survivors) return;
+  warn_once(point.warnings, {WarningCode::few_survivors,
+                             fmt::format("only {} of {} launches gave a time, and they may be the fastest",
+                                         survivors, survivors + point.failed_launches)});
+}
+
+Point summarise_launches(const std::vector<const Record*>& launches, const LaunchFaults& faults) {
   std::vector<const Record*> valid;
   // One wrong answer puts the others in doubt.
   const auto is_wrong = [](const Record* launch) { return launch->check && !launch->check->passed; };
@@ -219,26 +216,44 @@ Point summarise_launches(const std::vector<const Record*>& launches) {
     return point;
   }
 
-  const Record& first = *valid[0];
+  std::vector<const Record*> used = valid;
+  std::erase_if(used, [&](const Record* launch) { return faults.contains(launch); });
+  if (used.empty()) used = valid;
+  const Record& first = *used[0];
   Point point = blank_point(first);
-  add_times(point, valid);
+  add_times(point, used);
+  if (faults.contains(&first)) warn_once(point.warnings, faults.at(&first));
+  if (const auto& info = first.study_case; info && used.size() == 1 && !info->confirms) {
+    point.unconfirmed_case = info->id;
+    point.predates_confirming = info->site.empty();
+  }
+  if (!first.program) point.build = first.provenance.commit + first.provenance.executable;
   point.accuracy = first.results;
   std::erase_if(point.accuracy,
                 [](const auto& result) { return result.first.find("error") == std::string::npos; });
   if (first.device == "gpu" && !first.program && first.gpus > 0 && first.gpus < first.ranks) {
-    point.warn_once(
-        {"shared-gpu", fmt::format("{} ranks ran on {}", first.ranks, counted(*first.gpus, "GPU"))});
+    warn_once(point.warnings, {WarningCode::shared_gpu,
+                               fmt::format("{} ranks ran on {}", first.ranks, counted(*first.gpus, "GPU"))});
   }
   point.failed_launches = static_cast<int>(std::ranges::count_if(launches, [](const Record* launch) {
     return launch->status == Status::failed || launch->status == Status::timeout;
   }));
   if (valid.size() < launches.size()) {
     const Record& lost = **std::ranges::find_if_not(launches, has_valid_time);
-    point.warn_once(
-        {"lost-launches",
-         fmt::format("{} of {} launches gave no time: {}", launches.size() - valid.size(), launches.size(),
-                     lost.reason.empty() ? to_string(lost.status) : lost.reason)});
+    warn_once(point.warnings,
+              {WarningCode::lost_launches,
+               fmt::format("{} of {} launches gave no time: {}", launches.size() - valid.size(),
+                           launches.size(), lost.reason.empty() ? to_string(lost.status) : lost.reason)});
   }
+  if (used.size() < valid.size()) {
+    const Record* faulty =
+        *std::ranges::find_if(valid, [&](const Record* launch) { return faults.contains(launch); });
+    warn_once(point.warnings, {WarningCode::lost_launches,
+                               fmt::format("{} of {} launches are left out ({})", valid.size() - used.size(),
+                                           launches.size(), faults.at(faulty).text())});
+  }
+  warn_of_few_survivors(point, std::ssize(valid),
+                        std::ranges::count(launches, Status::timeout, &Record::status));
   return point;
 }
 

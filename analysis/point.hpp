@@ -80,6 +80,12 @@ struct Point {
   int samples = 0;
   /// Beside those: the launches that failed or timed out.
   int failed_launches = 0;
+  /// The case of a study's single launch, unless that was made to confirm a superlinear efficiency; and
+  /// whether it is from a version that confirmed none.
+  std::string unconfirmed_case;
+  bool predates_confirming = false;
+  /// Of scalelab, for a workload.
+  std::string build;
 
   /// Of the point's own figure: the samples or, with several launches, their medians.
   std::vector<double> observations;
@@ -133,9 +139,10 @@ struct Point {
   std::optional<double> price_per_hour;
   std::optional<RunCharge> run;
 
-  /// Measured on cores and GPUs of its own. Only such a point has a speedup, or is a baseline.
-  bool is_comparable() const;
-  void warn_once(const Warning& warning);
+  /// Whether its time says something of the hardware.
+  bool is_valid() const { return throughput && consequence_of(warnings) <= Consequence::unlike; }
+  /// Valid, and like the rest of its curve. Only such a point has a speedup, or is a baseline.
+  bool is_comparable() const { return throughput && consequence_of(warnings) == Consequence::remark; }
   /// Sets the observations and their spread, and returns their median.
   double observe(std::vector<double> values, bool are_launches);
 
@@ -164,7 +171,17 @@ std::string surveyed_place(const Record& record);
 /// "cores", "threads" (hardware threads), "gpus" or "nodes".
 std::string count_unit(const Record& record);
 
-/// Of at least one record. Launches that failed are left out, with a warning, unless all did.
-Point summarise_launches(const std::vector<const Record*>& launches);
+/// Whether the launch gave a time, and no wrong answer.
+bool has_valid_time(const Record* launch);
+
+/// Why a launch is kept out of its curve's ratios, for those that are.
+using LaunchFaults = std::map<const Record*, Warning>;
+
+/// Of at least one record. Launches that failed or have a fault are left out, with a warning, unless all are
+/// so.
+Point summarise_launches(const std::vector<const Record*>& launches, const LaunchFaults& faults = {});
+
+/// Adds `few-survivors` where so many launches were lost that the median of all is not known.
+void warn_of_few_survivors(Point& point, Index survivors, Index timeouts);
 
 }  // namespace scalelab

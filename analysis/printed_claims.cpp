@@ -63,9 +63,10 @@ void check_column(const std::vector<QuotedPoint>& points, Claim claim, bool is_w
         return is_efficiency ? fmt::format("{:.4g}%", 100 * value) : fmt::format("{:.4g}x", value);
       };
       quoted.point->warnings.push_back(
-          {"contradiction", fmt::format("line {} prints {} of {}, but the table's own figures give {}",
-                                        row->line, is_efficiency ? "an efficiency" : "a speedup",
-                                        shown((row->*claim)->value), shown(derived))});
+          {WarningCode::contradiction,
+           fmt::format("line {} prints {} of {}, but the table's own figures give {}", row->line,
+                       is_efficiency ? "an efficiency" : "a speedup", shown((row->*claim)->value),
+                       shown(derived))});
       break;
     }
   }

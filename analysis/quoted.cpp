@@ -64,13 +64,17 @@ Point quoted_point(const TimingTable& table, const Curve& curve, const Rows& row
   }
   if (measured.size() < rows.size()) {
     const TimingRow& lost = **std::ranges::find_if(rows, [](const TimingRow* row) { return !row->value; });
-    point.warn_once(
-        {"lost-launches", fmt::format("{} of {} rows gave no figure ({})", rows.size() - measured.size(),
-                                      rows.size(), why_not(lost))});
+    warn_once(point.warnings, {WarningCode::lost_launches,
+                               fmt::format("{} of {} rows gave no figure ({})", rows.size() - measured.size(),
+                                           rows.size(), why_not(lost))});
+    warn_of_few_survivors(
+        point, std::ssize(measured),
+        std::ranges::count(rows, Status::timeout, [](const TimingRow* row) { return status_of_gap(*row); }));
   }
 
   for (const TimingRow* row : measured) {
-    for (const std::string& code : row->warning_codes) point.warn_once({code, "as the table says"});
+    for (const std::string& code : row->warning_codes)
+      warn_once(point.warnings, warning_named(code, "as the table says"));
   }
   std::vector<double> values;
   for (const TimingRow* row : measured) values.push_back(row->value->value * table.seconds_per_unit);
@@ -118,9 +122,10 @@ void warn_of_odd_sizes(std::vector<Point>& points) {
         static_cast<double>(first.size) * std::pow(ratio(point.count, first.count), power);
     if (point.size > 0 &&
         std::abs(std::log(static_cast<double>(point.size) / expected)) > 0.05 * std::abs(power) + 1e-9) {
-      point.warn_once({"odd-size", fmt::format("the first and last rows suggest a size of {:.0f}; the "
-                                               "efficiency assumes that work grew with the count",
-                                               expected)});
+      warn_once(point.warnings,
+                {WarningCode::odd_size, fmt::format("the first and last rows suggest a size of {:.0f}; the "
+                                                    "efficiency assumes that work grew with the count",
+                                                    expected)});
     }
   }
 }
@@ -191,8 +196,8 @@ std::vector<Curve> make_quoted_curves(const TimingTable& table, bool weak_by_def
     if (is_weak) warn_of_odd_sizes(curve.points);
     if (!is_weak && first.scaling.empty() &&
         (looks_weak(table, curve) || (curve.swept.has("size") && by_count.size() == 1 && first.count)))
-      curve.warnings.push_back(
-          {"looks-weak", "read as strong scaling; if the problem grew with the count, give --weak"});
+      curve.warnings.push_back({WarningCode::looks_weak,
+                                "read as strong scaling; if the problem grew with the count, give --weak"});
   }
   for (const auto& entry : claims) check_printed_claims(entry.second, entry.first.second);
   return curves;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <set>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -71,6 +72,24 @@ void add_ratios(Curve& curve, const Reference& of_speedup, const Reference& of_e
       point.gain_per_doubling = std::pow(gain, 1 / std::log2(growth));
     }
     before = &point;
+  }
+}
+
+/// Over the curve's own baseline, whichever the report has chosen.
+void warn_of_superlinear(Curve& curve) {
+  constexpr double most_plausible_efficiency = 1.1;
+  const Point& base = *curve.baseline();
+  for (Point& point : curve.points) {
+    if (!point.efficiency || *point.efficiency / *base.efficiency <= most_plausible_efficiency * (1 + 1e-12))
+      continue;
+    const bool is_single = point.launches == 1 || base.launches == 1;
+    const char* standing =
+        curve.quoted || !is_single ? ""
+        : point.unconfirmed_case.empty() && base.unconfirmed_case.empty() && curve.is_of_a_study
+            ? "; both points were launched twice, and it stands"
+            : "; it rests on single launches, and a cold first launch can cause that";
+    warn_once(point.warnings,
+              {WarningCode::superlinear, fmt::format("the efficiency is above 110%{}", standing)});
   }
 }
 
@@ -149,6 +168,20 @@ PointAddress find_baseline(const std::vector<Curve>& curves, const std::string& 
                                                 curve.name, count.value_or(0), join(counts, ", ")));
 }
 
+std::vector<std::string> cases_to_confirm(const std::vector<Curve>& curves) {
+  std::set<std::string> ids;
+  for (const Curve& curve : curves) {
+    for (const Point& point : curve.points) {
+      if (!has_warning(point.warnings, WarningCode::superlinear) || curve.baseline() == nullptr) continue;
+      // A study that an earlier version finished is left as it is.
+      if (point.predates_confirming && curve.baseline()->predates_confirming) continue;
+      ids.insert({point.unconfirmed_case, curve.baseline()->unconfirmed_case});
+    }
+  }
+  ids.erase("");
+  return {ids.begin(), ids.end()};
+}
+
 void add_scaling(std::vector<Curve>& curves, std::optional<PointAddress> chosen, const Threshold& threshold) {
   for (Curve& curve : curves) {
     if (curve.baseline() == nullptr) continue;
@@ -163,13 +196,14 @@ void add_scaling(std::vector<Curve>& curves, std::optional<PointAddress> chosen,
           other && curve.count_unit == owner.count_unit && curve.device == owner.device;
       if (!other) {
         curve.warnings.push_back(
-            {"own-baseline",
+            {WarningCode::own_baseline,
              fmt::format("it has another problem, scaling or unit than '{}', and keeps its own baseline",
                          owner.name)});
       }
     }
     if (curve.count_unit.empty() && !other) continue;
     add_ratios(curve, other.value_or(own), curve.has_chosen_efficiency ? *other : own);
+    warn_of_superlinear(curve);
     curve.limit = find_limit(curve, threshold);
   }
 }

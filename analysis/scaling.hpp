@@ -18,6 +18,9 @@ PointAddress find_baseline(const std::vector<Curve>& curves, const std::string& 
 /// A curve that cannot be compared with the chosen baseline keeps its own, and warns.
 void add_scaling(std::vector<Curve>& curves, std::optional<PointAddress> chosen, const Threshold& threshold);
 
+/// The single launches behind each superlinear efficiency that have not been made a second time.
+std::vector<std::string> cases_to_confirm(const std::vector<Curve>& curves);
+
 /// By its exact name, or else whatever its case. Throws an InputError that lists the names.
 std::size_t find_curve(const std::vector<Curve>& curves, const std::string& name);
 

@@ -52,8 +52,8 @@ Machine launch_probe(const ProbeLaunch& launch, const Platforms& platforms, cons
     if (platform.is_slurm) throw;
     Machine machine = machine_from({words}, file, output);
     machine.warnings.push_back(
-        {"no-links", fmt::format("{} could not be launched, so no link was measured: {}",
-                                 counted(ranks, "rank"), error.what())});
+        {WarningCode::no_links, fmt::format("{} could not be launched, so no link was measured: {}",
+                                            counted(ranks, "rank"), error.what())});
     return machine;
   }
 }
@@ -84,7 +84,7 @@ ProbeOutcome launch_probes(const std::vector<ProbeLaunch>& launches, const Platf
     } catch (const std::runtime_error& error) {
       outcome.failures.push_back(
           fmt::format("the probe of the {} failed: {}", on_gpu ? "GPU" : "CPU", error.what()));
-      outcome.machine.warnings.push_back({"probe-failed", outcome.failures.back()});
+      outcome.machine.warnings.push_back({WarningCode::probe_failed, outcome.failures.back()});
     }
   }
   return outcome;
@@ -92,7 +92,7 @@ ProbeOutcome launch_probes(const std::vector<ProbeLaunch>& launches, const Platf
 
 void tell_warnings(const Machine& machine) {
   for (const Warning& warning : machine.warnings)
-    tell_user(fmt::format("scalelab: warning: {}: {}", warning.code, warning.message));
+    tell_user(fmt::format("scalelab: warning: {}", warning.text()));
 }
 
 }  // namespace scalelab

@@ -3,25 +3,12 @@
 #include <fmt/chrono.h>
 #include <unistd.h>
 
-#include <array>
-
 #include "app/build_info.hpp"
 #include "core/text.hpp"
-#include "study/launch/process.hpp"
+#include "model/environment.hpp"
 
 namespace scalelab {
 namespace {
-
-/// Records get published, so only variables that are known to change speed go in.
-bool affects_speed(std::string_view name) {
-  constexpr std::array prefixes{
-      "OMP_",         "GOMP_",         "KMP_",         "OPENBLAS_",     "GOTO_",          "MKL_",
-      "BLIS_",        "NCCL_",         "CUBLAS_",      "CUDA_VISIBLE",  "CUDA_DEVICE",    "CUDA_MPS",
-      "CUDA_LAUNCH",  "NVIDIA_TF32",   "UCX_",         "FI_",           "MPICH_",         "I_MPI_",
-      "OMPI_MCA_pml", "OMPI_MCA_btl",  "OMPI_MCA_mtl", "OMPI_MCA_coll", "OMPI_MCA_hwloc", "OMPI_MCA_rmaps",
-      "LD_PRELOAD",   "LOADEDMODULES", "SCALELAB_NCCL"};
-  return std::ranges::any_of(prefixes, [&](const char* prefix) { return name.starts_with(prefix); });
-}
 
 std::string compiler_name() {
 #ifdef __clang__
@@ -29,6 +16,13 @@ std::string compiler_name() {
 #else
   return "GCC " __VERSION__;
 #endif
+}
+
+/// A binary that may be run and not read has none.
+const std::string& executable_digest() {
+  constexpr const char* self = "/proc/self/exe";
+  static const std::string digest = ::access(self, R_OK) == 0 ? format_digest(digest_of_file(self)) : "";
+  return digest;
 }
 
 }  // namespace
@@ -40,6 +34,7 @@ Provenance gather_provenance(const std::vector<std::string>& command) {
                         .started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
                         .version = build_version(),
                         .commit = build_commit(),
+                        .executable = executable_digest(),
                         .compiler = compiler_name()};
   for (const auto& [name, value] : own_environment()) {
     if (affects_speed(name)) provenance.environment[name] = value;

@@ -4,7 +4,9 @@
 
 #include <cstdlib>
 
+#include "app/report_folder.hpp"
 #include "core/text.hpp"
+#include "model/redactor.hpp"
 #include "report/extrap_report.hpp"
 #include "report/figures/figures.hpp"
 #include "report/page/page.hpp"
@@ -30,25 +32,13 @@ std::optional<std::string> find_python_with_matplotlib() {
   return std::nullopt;
 }
 
-/// An old figure beside new tables would pass for a new one.
-void remove_earlier_figures(const Path& folder) {
-  const Path data = folder / "figures.json";
-  for (const std::string& name : figure_names_in(std::filesystem::exists(data) ? read_file(data) : "")) {
-    for (const char* width : {"", "-wide"}) {
-      for (const char* ending : {"pdf", "svg", "png"})
-        std::filesystem::remove(folder / fmt::format("{}{}.{}", name, width, ending));
-    }
-  }
-}
-
 /// Returns the line that tells the user how it went.
-std::string draw_figures(const FigureData& figures, const Path& folder) {
-  remove_earlier_figures(folder);
+std::string draw_figures(const FigureData& figures, const Path& folder, WrittenFiles& files) {
   const Path data = std::filesystem::absolute(folder / "figures.json");
   const Path script = std::filesystem::absolute(folder / "render_figures.py");
-  write_file_atomically(data, figures.json);
+  files.write("figures.json", figures.json);
   if (figures.names.empty()) return "No figures: no series or problem has two points to compare.";
-  write_keeping_earlier(script, figure_renderer());
+  files.write("render_figures.py", figure_renderer());
 
   const auto python = find_python_with_matplotlib();
   if (!python) {
@@ -57,49 +47,65 @@ std::string draw_figures(const FigureData& figures, const Path& folder) {
         shell_command({"python3", script}));
   }
   const Path log = folder / "figures.log";
-  if (!run_process({{*python, script, data}}, File(log, File::Mode::append), drawing_timeout_seconds)
-           .succeeded())
+  fmt::print(stderr, "Drawing {}\n", counted(std::ssize(figures.names), "figure"));
+  const CapturedOutput drawing = capture_output({{*python, script, data}}, drawing_timeout_seconds);
+  if (!drawing.outcome.succeeded()) {
+    // A traceback is full of private paths.
+    files.write("figures.log", Redactor(Redactor::Scope::identities).text(drawing.text));
     return fmt::format("Some figures are missing: drawing failed; see {}", log.string());
-  std::filesystem::remove(log);
+  }
   std::string message = "Figures, each also as .svg and .png, and two columns wide as NAME-wide:";
   for (const std::string& name : figures.names)
     message += fmt::format("\n  {}.pdf", (folder / name).string());
   return message;
 }
 
-/// Returns the files' names.
-std::vector<std::string> write_tables(const Analysis& analysis, const Path& folder) {
-  std::vector<std::string> names;
+/// Each file's name and content.
+std::vector<std::pair<std::string, std::string>> render_tables(const Analysis& analysis) {
+  std::vector<std::pair<std::string, std::string>> tables;
   for (const ReportFormat& format : report_formats)
-    write_file_atomically(folder / names.emplace_back(format.file_name), format.render(analysis));
-
-  const auto extrap_name = [](std::size_t position) { return fmt::format("extrap-{}.txt", position + 1); };
+    tables.emplace_back(format.file_name, format.render(analysis));
   const std::vector<std::string> for_extrap = extrap_files(analysis);
-  std::size_t position = 1;
-  for (; position < for_extrap.size(); ++position)
-    write_file_atomically(folder / names.emplace_back(extrap_name(position)), for_extrap[position]);
-  while (std::filesystem::remove(folder / extrap_name(position))) ++position;
-  return names;
+  for (std::size_t position = 1; position < for_extrap.size(); ++position)
+    tables.emplace_back(extrap_name(position), for_extrap[position]);
+  return tables;
 }
 
 }  // namespace
 
-void write_report_files(const Analysis& analysis, const Path& folder, const std::vector<std::string>& command,
-                        bool has_linear_axes) {
-  make_directories(folder);
-  const std::vector<std::string> names = write_tables(analysis, folder);
-  std::fflush(stdout);
-  fmt::print(stderr, "\nTables in {}: {}\n", folder.string(), join(names, ", "));
+void write_report_files(const Analysis& analysis, const ReportOrder& order) {
+  const Path& folder = order.folder;
+  const auto tables = render_tables(analysis);
+  const FigureData figures = make_figures(analysis, order.has_linear_axes);
+  std::vector<std::string> table_names;
+  for (const auto& [name, content] : tables) table_names.push_back(name);
+  std::vector<std::string> pictures;
+  for (const std::string& name : figures.names)
+    std::ranges::copy(files_of_figure(name), std::back_inserter(pictures));
+  std::set<std::string> names(pictures.begin(), pictures.end());
+  for (const auto& more : {table_names, fixed_report_names()}) names.insert(more.begin(), more.end());
+  require_room_for_report(folder, {names.begin(), names.end()}, order.inputs);
 
-  const FigureData figures = make_figures(analysis, has_linear_axes);
-  fmt::print(stderr, "{}\n", draw_figures(figures, folder));
+  make_directories(folder);
+  WrittenFiles files = earlier_report_in(folder);
+  for (const auto& [name, content] : tables) files.write(name, content);
+  std::fflush(stdout);
+  fmt::print(stderr, "\nTables in {}: {}\n", folder.string(), join(table_names, ", "));
+
+  // An old figure beside new tables would pass for a new one.
+  for (const std::string& name : files.names()) {
+    if (!names.contains(name) || name == "figures.log") files.remove(name);
+  }
+  files.expect(pictures);
+  fmt::print(stderr, "{}\n", draw_figures(figures, folder, files));
   std::vector<DrawnFigure> drawn;
   for (std::size_t i = 0; i < figures.names.size(); ++i) {
     const Path svg = folder / (figures.names[i] + ".svg");
     drawn.push_back(
         {figures.names[i], figures.topics[i], std::filesystem::exists(svg) ? read_file(svg) : ""});
   }
-  write_file_atomically(folder / "index.html", html_page(analysis, drawn, command));
+  files.write("index.html", html_page(analysis, drawn, order.command));
+  files.settle();
   fmt::print(stderr, "The whole report: {}\n", (folder / "index.html").string());
 }
 

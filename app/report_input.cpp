@@ -1,6 +1,7 @@
 #include "app/report_input.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <cmath>
 #include <set>
@@ -11,6 +12,7 @@
 #include "formats/plan_file.hpp"
 #include "formats/text_lines.hpp"
 #include "formats/timings/timing_file.hpp"
+#include "model/redactor.hpp"
 #include "study/folder/study_folder.hpp"
 
 namespace scalelab {
@@ -43,8 +45,12 @@ StudyFiles read_study_files(const Path& folder) {
   namespace fs = std::filesystem;
   StudyFiles files;
   if (!fs::is_directory(folder / "records")) return files;
-  if (fs::exists(folder / "study.toml")) files.study_text = read_text(folder / "study.toml");
-  if (fs::exists(folder / "site.toml")) files.site_text = read_text(folder / "site.toml");
+  // They are for their owner alone, and a colleague's report goes without.
+  const auto text_if_readable = [](const Path& path) {
+    return ::access(path.c_str(), R_OK) == 0 ? read_text(path) : "";
+  };
+  files.study_text = text_if_readable(folder / "study.toml");
+  files.site_text = text_if_readable(folder / "site.toml");
   for (const Path& path : StudyFolder(folder).machine_files()) {
     try {
       files.machines.push_back(read_machine_file(path));
@@ -53,6 +59,21 @@ StudyFiles read_study_files(const Path& folder) {
     }
   }
   return files;
+}
+
+/// A folder goes by its last name, and by as many before it as tell it from the others.
+std::string shortest_distinct_ending(const Path& folder, const std::set<Path>& folders) {
+  Path ending = folder.filename();
+  const auto has_it = [&](const Path& other) {
+    return other != folder && other.string().ends_with("/" + ending.string());
+  };
+  for (Path rest = folder.parent_path(); rest.has_relative_path() && std::ranges::any_of(folders, has_it);
+       rest = rest.parent_path()) {
+    // The name of a home folder is a user's, so the path is left whole, to be hidden as a private one.
+    if (rest.parent_path().filename() == "home") return folder;
+    ending = rest.filename() / ending;
+  }
+  return ending;
 }
 
 void add_records(Evidence& evidence, const std::vector<Path>& paths) {
@@ -64,14 +85,15 @@ void add_records(Evidence& evidence, const std::vector<Path>& paths) {
   }
   for (const std::string& complaint : stored.complaints) warn_left_out(complaint);
 
-  // A folder goes by its last name, unless another has the same.
-  std::map<Path, std::set<Path>> namesakes;
-  for (const auto& entry : stored.records) namesakes[entry.second.filename()].insert(entry.second);
+  std::set<Path> folders;
+  for (const auto& entry : stored.records) folders.insert(entry.second);
+  std::map<Path, std::string> names;
+  for (const Path& folder : folders) names[folder] = shortest_distinct_ending(folder, folders);
   evidence.records.reserve(stored.records.size());
   for (auto& [record, folder] : stored.records) {
-    const std::string source = namesakes[folder.filename()].size() > 1 ? folder : folder.filename();
+    const std::string& source = names[folder];
     if (!evidence.study_files.contains(source)) evidence.study_files[source] = read_study_files(folder);
-    evidence.records.push_back({std::move(record), source});
+    evidence.records.push_back({Redactor().record(std::move(record)), source});
   }
 }
 

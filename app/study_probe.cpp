@@ -9,6 +9,7 @@
 #include "core/error.hpp"
 #include "core/run_options.hpp"
 #include "formats/machine_file.hpp"
+#include "model/file_safety.hpp"
 #include "study/launch/launch_command.hpp"
 
 namespace scalelab {
@@ -80,6 +81,7 @@ void probe_for_sweep(const std::vector<const Case*>& cases, const Platforms& pla
   tell_warnings(outcome.machine);
   if (!outcome.output.empty()) {
     write_file_atomically(log, outcome.output);
+    restrict_to_owner(log);
     tell_user("    see " + (folder.as_typed() / "logs" / log.filename()).string());
   }
   if (outcome.has_figures())

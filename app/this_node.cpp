@@ -40,7 +40,9 @@ Platforms platforms_here(const slurm::Site& site) {
       throw InputError("the site's launcher is srun, and this is no Slurm allocation: use scalelab submit");
     }
     const Platform local{
-        .node = node, .launcher = {.arguments = settings->launcher_arguments, .wrapper = settings->wrapper}};
+        .node = node,
+        .launcher = {.arguments = settings->launcher_arguments, .wrapper = settings->wrapper},
+        .site = settings->digest()};
     *platform = slurm::current_allocation(*settings, node).value_or(local);
   }
   platforms.allocated_nodes = platforms.cpu.nodes;

@@ -87,7 +87,7 @@ SampleSet sample_set(const Workload& workload, const Problem& problem, const Pro
     if (!sample) continue;
     set.samples.push_back(*sample);
     set.models.insert(step.model);
-    if (step.was_slowed) ++set.slowed;
+    if (step.was_throttled) ++set.slowed;
     set.other_options = differing_options(workload, problem, step.problem);
   }
   return set;
@@ -127,8 +127,7 @@ Calibration calibrate(Forecast& forecast, const Workload& workload, const Proble
         "Kernel efficiency: none is known, so the times are ideal ones; give runs with --from");
   }
   if (own.slowed > 0)
-    notes.push_back(fmt::format(
-        "Other programs or a throttled GPU slowed {} of those runs, and so these times", own.slowed));
+    notes.push_back(fmt::format("A throttled GPU slowed {} of those runs, and so these times", own.slowed));
   if (!used.other_options.empty())
     notes.push_back(
         fmt::format("Those runs had {}, and efficiency can depend much on that", used.other_options));

@@ -20,6 +20,11 @@ struct NvmlViolationTime {
   unsigned long long nanoseconds;
 };
 
+struct NvmlUtilization {
+  unsigned gpu_percent;
+  unsigned memory_percent;
+};
+
 /// Null where there is no driver.
 void* nvml_library() {
   static void* const library = [] {
@@ -89,6 +94,11 @@ std::optional<int> GpuSensors::programs() const {
       call_nvml("nvmlDeviceGetComputeRunningProcesses_v3", handle_, &count, static_cast<void*>(nullptr));
   if (status != nvml_success && status != nvml_insufficient_size) return std::nullopt;
   return static_cast<int>(count);
+}
+
+std::optional<double> GpuSensors::busy_share() const {
+  const auto use = ask_nvml<NvmlUtilization>("nvmlDeviceGetUtilizationRates", handle_);
+  return use ? std::optional(use->gpu_percent / 100.0) : std::nullopt;
 }
 
 int installed_gpus() {

@@ -28,6 +28,8 @@ class GpuSensors {
   ClockState clock_state() const;
   /// Those that hold a CUDA context on it.
   std::optional<int> programs() const;
+  /// The share of the last second, or less, in which any program had a kernel running.
+  std::optional<double> busy_share() const;
 
  private:
   void* handle_ = nullptr;

@@ -74,7 +74,7 @@ install(DIRECTORY "${PROJECT_BINARY_DIR}/package/" DESTINATION "${package_folder
 
 install(FILES scripts/completion.bash DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions"
         RENAME scalelab)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 # Not among the docs, which some systems leave out when installing.
 install(DIRECTORY examples slurm DESTINATION "${CMAKE_INSTALL_DATADIR}/scalelab" PATTERN "build" EXCLUDE)

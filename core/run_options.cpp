@@ -43,6 +43,11 @@ std::vector<OptionSpec> run_options(const WorkloadInfo& workload) {
        .type = real,
        .help = "seconds after which no more than 6 samples are taken",
        .default_value = "3"},
+      {.name = "busy-limit",
+       .type = real,
+       .help = "the share of a core's time that other programs may take before a run counts as disturbed "
+               "(default 0.1)",
+       .max = 1},
       {.name = "energy-window",
        .type = real,
        .help = "seconds of further samples in which to measure power, where that can be read (default 2; 0 "

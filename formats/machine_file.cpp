@@ -189,7 +189,7 @@ Machine parse_machine(std::string_view text, const std::string& name_for_errors)
     for (const Setting& entry : warnings->alternatives()) {
       entry.require_known_keys({"code", "message"});
       machine.warnings.push_back(
-          {required_at(entry, "code", R"("slow-blas")").as_text(), text_at(entry, "message")});
+          warning_named(required_at(entry, "code", R"("slow-blas")").as_text(), text_at(entry, "message")));
     }
   }
   return machine;

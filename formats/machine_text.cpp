@@ -96,7 +96,7 @@ std::string machine_text(const Machine& machine) {
     text += "]\n";
   }
   for (const Warning& warning : machine.warnings)
-    text += "\n[[warning]]\n" + text_line("code", warning.code) + text_line("message", warning.message);
+    text += "\n[[warning]]\n" + text_line("code", warning.name()) + text_line("message", warning.message);
   if (machine.cpu) text += processor_tables("cpu", *machine.cpu);
   if (machine.gpu) text += processor_tables("gpu", *machine.gpu);
   return text;

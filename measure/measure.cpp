@@ -7,6 +7,7 @@
 #include "core/profile_range.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
+#include "model/conditions.hpp"
 
 namespace scalelab {
 namespace {
@@ -45,15 +46,28 @@ Timed time_collectively(Communicator& world, const char* name, const std::functi
   return {seconds, world.max(seconds), traffic};
 }
 
-Timed take_sample(Instance& instance, Communicator& world, const char* name, Index steps) {
+struct Sample : Timed {
+  std::map<std::string, double> phase_seconds;
+  /// The largest share of its time for which other programs kept a rank from its core.
+  double contention = 0;
+};
+
+Sample take_sample(Instance& instance, Communicator& world, const char* name, Index steps,
+                   const Sensors& sensors = {}) {
   instance.reset();
   instance.take_phase_seconds();  // The reset is no part of the sample.
-  return time_collectively(world, name, [&] {
+  world.barrier();
+  sensors.take_seconds_waited();
+  Sample sample{time_collectively(world, name, [&] {
     for (Index step = 0; step < steps; ++step) {
       const ProfileRange range("step");
       instance.step();
     }
-  });
+  })};
+  const double waited = sensors.take_seconds_waited();
+  sample.contention = std::min(1.0, world.max(waited) / sample.slowest_seconds);
+  sample.phase_seconds = instance.take_phase_seconds();
+  return sample;
 }
 
 /// Whole samples, so that every pair of ranks that will talk has connected.
@@ -75,17 +89,48 @@ bool has_enough(const std::vector<double>& seconds, const SamplingPlan& plan) {
          median_uncertainty(seconds) <= steady_uncertainty;
 }
 
+/// Drops the samples that other programs disturbed, and takes more, for as long again as sampling may take.
+/// If too few are clean by then, the least disturbed make up the number. All ranks decide alike.
+std::vector<Sample> take_samples(Instance& instance, Communicator& world, const SamplingPlan& plan,
+                                 const Sensors& sensors, Index& dropped) {
+  const Index needed = plan.samples.value_or(fewest_samples);
+  std::vector<Sample> kept;
+  std::vector<Sample> disturbed;
+  std::vector<double> kept_seconds;
+  double seconds_lost = 0;
+  const auto is_out_of_patience = [&] {
+    return std::ssize(disturbed) >= needed &&
+           (seconds_lost >= plan.budget_seconds || std::ssize(disturbed) >= most_samples);
+  };
+  sensors.between_samples();
+  while (!has_enough(kept_seconds, plan) && !is_out_of_patience()) {
+    Sample sample = take_sample(instance, world, "sample", plan.steps, sensors);
+    const bool is_clean = sample.contention <= negligible_contention;
+    if (is_clean) kept_seconds.push_back(sample.slowest_seconds);
+    if (!is_clean) seconds_lost += sample.slowest_seconds;
+    (is_clean ? kept : disturbed).push_back(std::move(sample));
+    sensors.between_samples();
+  }
+  std::ranges::stable_sort(disturbed, {}, &Sample::contention);
+  const Index lacking = std::max<Index>(0, needed - std::ssize(kept));
+  kept.insert(kept.end(), disturbed.begin(), disturbed.begin() + lacking);
+  dropped = std::ssize(disturbed) - lacking;
+  return kept;
+}
+
 std::vector<Warning> judge_samples(const std::vector<double>& seconds) {
   std::vector<Warning> warnings;
   const auto uncertainty = median_uncertainty(seconds);
   if (uncertainty > noisy_uncertainty) {
-    warnings.push_back({"noisy", fmt::format("the median of {} samples is known only to {:.0f}%; use an idle "
-                                             "machine or a larger sample-budget",
-                                             seconds.size(), 100 * *uncertainty)});
+    warnings.push_back(
+        {WarningCode::noisy, fmt::format("the median of {} samples is known only to {:.0f}%; use an idle "
+                                         "machine or a larger sample-budget",
+                                         seconds.size(), 100 * *uncertainty)});
   }
   if (median(seconds) < shortest_sample_seconds) {
-    warnings.push_back({"short-sample", fmt::format("a sample lasts only {}; use more steps or a larger size",
-                                                    format_seconds(median(seconds)))});
+    warnings.push_back(
+        {WarningCode::short_sample, fmt::format("a sample lasts only {}; use more steps or a larger size",
+                                                format_seconds(median(seconds)))});
   }
   return warnings;
 }
@@ -111,7 +156,7 @@ void measure_energy(Instance& instance, Communicator& world, const SamplingPlan&
   measurement.energy = energy;
   if (const double share = stepping_seconds / energy.window_seconds; share < least_stepping_share) {
     measurement.warnings.push_back(
-        {"diluted-energy",
+        {WarningCode::diluted_energy,
          fmt::format("steps filled only {:.0f}% of the time in which power was measured, and "
                      "resets the rest; use more steps",
                      100 * share)});
@@ -138,7 +183,8 @@ std::vector<RankActivity> gather_activity(Group& world, const RankActivity& mine
 
 SamplingPlan sampling_plan(const Options& options) {
   return {options.integer("steps"), options.find<Index>("samples"), options.real("sample-budget"),
-          options.find<double>("energy-window").value_or(default_energy_window_seconds)};
+          options.find<double>("energy-window").value_or(default_energy_window_seconds),
+          options.find<double>("busy-limit")};
 }
 
 Measurement measure(Instance& instance, Communicator& world, const SamplingPlan& plan,
@@ -156,9 +202,9 @@ Measurement measure(Instance& instance, Communicator& world, const SamplingPlan&
 
   sensors.enter_phase("sampling");
   RankActivity activity;
-  sensors.between_samples();
-  while (!has_enough(measurement.seconds, plan)) {
-    const Timed sample = take_sample(instance, world, "sample", plan.steps);
+  std::vector<double> contention;
+  for (const Sample& sample : take_samples(instance, world, plan, sensors, measurement.dropped_samples)) {
+    contention.push_back(sample.contention);
     measurement.seconds.push_back(sample.slowest_seconds);
     // A GPU's events and the host's clock can disagree by a microsecond.
     const double waited = std::min(sample.traffic.wait_seconds, sample.own_seconds);
@@ -166,11 +212,12 @@ Measurement measure(Instance& instance, Communicator& world, const SamplingPlan&
     activity.wait_seconds.push_back(waited);
     activity.bytes_sent = sample.traffic.bytes_sent;
     activity.messages_sent = sample.traffic.messages_sent;
-    for (const auto& [phase, seconds] : instance.take_phase_seconds())
+    for (const auto& [phase, seconds] : sample.phase_seconds)
       activity.phase_seconds[phase].push_back(seconds);
-    sensors.between_samples();
   }
   measurement.warnings = judge_samples(measurement.seconds);
+  if (auto warning = judge_contention(median(contention), plan.busy_limit))
+    measurement.warnings.push_back(std::move(*warning));
   sensors.enter_phase("the energy window");
   measure_energy(instance, world, plan, sensors.meters, measurement);
 

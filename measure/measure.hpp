@@ -16,6 +16,7 @@ struct SamplingPlan {
   std::optional<Index> samples;
   double budget_seconds = 0;
   double energy_window_seconds = 0;
+  std::optional<double> busy_limit;
 };
 
 /// What a rank reads beside the clock.
@@ -25,6 +26,8 @@ struct Sensors {
   std::function<void()> between_samples = [] {};
   /// Called with the name of each phase as it begins, outside every clock.
   std::function<void(std::string_view)> enter_phase = [](std::string_view) {};
+  /// How long other programs have kept this rank from its cores since the last call.
+  std::function<double()> take_seconds_waited = [] { return 0.0; };
 };
 
 SamplingPlan sampling_plan(const Options& options);
@@ -33,6 +36,7 @@ SamplingPlan sampling_plan(const Options& options);
 struct Measurement {
   /// The slowest rank's time for each sample.
   std::vector<double> seconds;
+  Index dropped_samples = 0;
   std::vector<RankActivity> activity;
   TransferTimes transfers;
   std::optional<EnergyUse> energy;

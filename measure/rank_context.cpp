@@ -11,13 +11,12 @@
 #include "backends/staged_transport.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "measure/gpu_neighbours.hpp"
 #include "measure/rapl.hpp"
 #include "model/core_sharing.hpp"
 
 namespace scalelab {
 namespace {
-
-constexpr double tolerated_contention = 0.05;
 
 /// The lowest rank's, on every rank.
 std::optional<std::string> first_complaint(Group& world, const std::optional<std::string>& mine) {
@@ -155,42 +154,49 @@ Sensors RankContext::sensors() {
   // Ranks that take turns on a GPU draw a power that says nothing of the workload.
   if (request_.share_gpu) return {};
   Sensors sensors{.meters = node_->is_root() ? rapl_meters() : std::vector<EnergyMeter>{}};
+  // Threads that share cores wait for each other, and no number of samples would mend that.
+  if (!why_cores_are_shared())
+    sensors.take_seconds_waited = [&watch = core_watch_.emplace()] { return watch.take_seconds_waited(); };
   if (gpu_ == nullptr || std::ranges::find(gpu_uuids_, gpu_info_.uuid) - gpu_uuids_.begin() != world_->rank())
     return sensors;
+  look_for_gpu_neighbours();
   const GpuSensors gpu(gpu_info_.uuid);
   sensors.meters.push_back({"gpu", [gpu] { return gpu.joules(); }});
-  sensors.between_samples = [&watch = throttle_watch_.emplace(gpu)] { watch.look(); };
+  throttle_watch_.emplace(gpu);
+  sensors.between_samples = [this, gpu] {
+    if (!throttle_watch_->look() || !has_its_gpu_alone()) return;
+    // A program that comes and goes during the samples shows only here.
+    const std::optional<int> programs = gpu.programs();
+    if (!programs_on_gpu_) programs_on_gpu_ = programs;
+    has_gpu_neighbour_ = has_gpu_neighbour_ || programs > programs_on_gpu_;
+  };
   return sensors;
 }
 
-void RankContext::watch_cores_during(const std::function<void()>& work) {
-  const double start = omp_get_wtime();
-  const double waited_before = seconds_kept_waiting().value_or(0);
-  work();
-  contention_ = world_->max((seconds_kept_waiting().value_or(0) - waited_before) / (omp_get_wtime() - start));
+bool RankContext::has_its_gpu_alone() const {
+  return !request_.share_gpu && std::ranges::count(gpu_uuids_, gpu_info_.uuid) == 1;
 }
 
-std::optional<Warning> RankContext::audit_cores() {
+void RankContext::look_for_gpu_neighbours() {
+  if (has_gpu_neighbour_ || !has_its_gpu_alone()) return;
+  device_->synchronize();
+  has_gpu_neighbour_ = !gpus_busy_with_others({gpu_info_.uuid}, 1).empty();
+}
+
+std::optional<std::string> RankContext::why_cores_are_shared() {
   const std::vector<CpuList> masks = team_cpus(topology_);
   std::vector<CoreList> threads;
   for (int thread = 0; thread < threads_; ++thread) {
     for (CoreList& cores : node_->gather_lists(topology_.cores_of(masks.at(thread))))
       threads.push_back(std::move(cores));
   }
-  if (auto why = first_complaint(*world_, why_oversubscribed(threads, cpu_quota(), host_name())))
-    return Warning{"oversubscribed", *why};
-  if (contention_ > tolerated_contention) {
-    return Warning{
-        "contended",
-        fmt::format("other programs kept a rank from its core for {:.0f}% of the time", 100 * contention_)};
-  }
-  return std::nullopt;
+  return first_complaint(*world_, why_oversubscribed(threads, cpu_quota(), host_name()));
 }
 
 void RankContext::audit_gpus(const CpuList& cpus, Record& record) {
   if (request_.share_gpu || record.gpus < record.ranks) {
     record.warnings.push_back(
-        {"shared-gpu",
+        {WarningCode::shared_gpu,
          fmt::format("{} ran on {}{}, which checks answers and not speed", counted(record.ranks, "rank"),
                      counted(*record.gpus, "GPU"), request_.share_gpu ? " with share-gpu" : "")});
   }
@@ -199,14 +205,25 @@ void RankContext::audit_gpus(const CpuList& cpus, Record& record) {
     far = fmt::format("rank {} ran on CPUs {} of {}, none of them next to its GPU", world_->rank(),
                       format_cpus(cpus), host_name());
   }
-  if (auto why = first_complaint(*world_, far)) record.warnings.push_back({"far-from-gpu", *why});
-  std::optional<std::string> throttled = throttle_watch_ ? throttle_watch_->finding() : std::nullopt;
-  if (throttled)
-    throttled = fmt::format("rank {}'s GPU on {} ran slowly: {}", world_->rank(), host_name(), *throttled);
-  if (auto why = first_complaint(*world_, throttled)) record.warnings.push_back({"throttled", *why});
+  if (auto why = first_complaint(*world_, far)) record.warnings.push_back({WarningCode::far_from_gpu, *why});
+  const auto gpu_of = [hosts = world_->gather_text(host_name())](Index rank) {
+    return fmt::format("rank {}'s GPU on {}", rank, hosts[rank]);
+  };
+  const std::vector<std::string> causes =
+      world_->gather_text(throttle_watch_ ? throttle_watch_->finding().value_or("") : "");
+  if (const auto cause = std::ranges::find_if_not(causes, &std::string::empty); cause != causes.end())
+    record.warnings.push_back(throttling_of(gpu_of(cause - causes.begin()), *cause));
+  look_for_gpu_neighbours();
+  const std::vector<int> has_neighbour = world_->gather(has_gpu_neighbour_ ? 1 : 0);
+  if (const auto found = std::ranges::find(has_neighbour, 1); found != has_neighbour.end()) {
+    record.warnings.push_back(
+        {WarningCode::gpu_in_use, fmt::format("another program was computing on {}; nvidia-smi says which",
+                                              gpu_of(found - has_neighbour.begin()))});
+  }
   // Within a node NCCL names a network and does not use it.
   if (world_->max(nccl_chose_sockets_ ? 1 : 0) > 0 && (nodes_ > 1 || request_.share_gpu)) {
-    record.warnings.push_back({"nccl-tcp", "NCCL found no fast network, and sent over TCP sockets"});
+    record.warnings.push_back(
+        {WarningCode::nccl_tcp, "NCCL found no fast network, and sent over TCP sockets"});
   }
 }
 
@@ -237,12 +254,12 @@ void RankContext::describe(Record& record) {
     if (gpu_ != nullptr) entry.peak_gpu_bytes = gpu_peaks[rank];
   }
 
-  if (auto warning = audit_cores()) record.warnings.push_back(std::move(*warning));
+  if (auto why = why_cores_are_shared()) record.warnings.push_back({WarningCode::oversubscribed, *why});
   if (gpu_ != nullptr) audit_gpus(cpus, record);
   const auto models = world_->gather_text(record.hardware.cpu_model + " " + gpu_info_.model);
   if (count_distinct(models) > 1) {
-    record.warnings.push_back(
-        {"mixed-hardware", "the ranks ran on different models of CPU or GPU; the first rank's is named"});
+    record.warnings.push_back({WarningCode::mixed_hardware,
+                               "the ranks ran on different models of CPU or GPU; the first rank's is named"});
   }
 }
 

@@ -8,6 +8,7 @@
 #include "backends/topology.hpp"
 #include "core/communicator.hpp"
 #include "core/workload.hpp"
+#include "measure/core_watch.hpp"
 #include "measure/measure.hpp"
 #include "measure/throttle_watch.hpp"
 #include "model/record.hpp"
@@ -34,12 +35,9 @@ class RankContext {
   /// Refuses, before anything is allocated, what a node or a GPU cannot hold.
   void require_memory(const MemoryNeed& need);
 
-  /// The meters that this rank reads, so that each GPU and node counts once, and the watch on its GPU's
-  /// clock.
+  /// The meters that this rank reads, so that each GPU and node counts once, and the watches on its cores and
+  /// its GPU. Call it before any work is given to the GPU.
   Sensors sensors();
-
-  /// Runs `work`, and notes whether other programs took turns on the cores meanwhile.
-  void watch_cores_during(const std::function<void()>& work);
 
   /// Adds where the ranks ran, on what, with how much memory, and the warnings that this earns.
   void describe(Record& record);
@@ -48,7 +46,9 @@ class RankContext {
   void open_device(Group& everyone);
   void place_threads(Group& everyone);
   std::unique_ptr<Transport> connect(const MpiSession& session, Group& everyone);
-  std::optional<Warning> audit_cores();
+  std::optional<std::string> why_cores_are_shared();
+  bool has_its_gpu_alone() const;
+  void look_for_gpu_neighbours();
   void audit_gpus(const CpuList& cpus, Record& record);
 
   PlacementRequest request_;
@@ -57,8 +57,10 @@ class RankContext {
   int nodes_ = 1;
   int node_index_ = 0;
   int threads_ = 1;
-  /// The largest share of the watched time for which a rank was kept from its core.
-  double contention_ = 0;
+  std::optional<CoreWatch> core_watch_;
+  bool has_gpu_neighbour_ = false;
+  /// The programs that had the GPU open when sampling began.
+  std::optional<int> programs_on_gpu_;
   bool nccl_chose_sockets_ = false;
   GpuInfo gpu_info_;
   std::optional<ThrottleWatch> throttle_watch_;

@@ -61,11 +61,12 @@ std::optional<std::string> why_throttled(const std::vector<ClockState>& states, 
   return causes.empty() ? std::nullopt : std::optional(join(causes, ", and "));
 }
 
-void ThrottleWatch::look() {
-  if (!states_.empty() && Clock::now() - last_look_ < between_looks) return;
+bool ThrottleWatch::look() {
+  if (!states_.empty() && Clock::now() - last_look_ < between_looks) return false;
   states_.push_back(sensors_.clock_state());
   last_look_ = Clock::now();
   if (states_.size() == 1) first_look_ = last_look_;
+  return true;
 }
 
 std::optional<std::string> ThrottleWatch::finding() const {

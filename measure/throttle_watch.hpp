@@ -16,8 +16,8 @@ class ThrottleWatch {
  public:
   explicit ThrottleWatch(const GpuSensors& sensors) : sensors_(sensors) {}
 
-  /// Does nothing if the last look is so recent that the driver would say the same.
-  void look();
+  /// Does nothing, and returns false, if the last look is so recent that the driver would say the same.
+  bool look();
   std::optional<std::string> finding() const;
 
  private:

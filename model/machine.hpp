@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/record.hpp"
+#include "model/warning.hpp"
 
 // What a machine can do, as a probe measured it or a datasheet states it. What is not known is absent.
 // Every `source` is "measured", or names the document that the figures beside it come from.

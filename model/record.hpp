@@ -10,6 +10,7 @@
 #include "core/files.hpp"
 #include "core/options.hpp"
 #include "core/rate.hpp"
+#include "model/warning.hpp"
 
 // What one launch measured. The members are the JSON keys of docs/records.md. What was not measured is
 // empty here and absent there.
@@ -21,11 +22,6 @@ inline constexpr int record_schema = 1;
 /// A pending record is a case that has been planned and has not run.
 enum class Status { ok, failed, timeout, skipped, pending };
 std::string to_string(Status status);
-
-struct Warning {
-  std::string code;
-  std::string message;
-};
 
 struct CheckOutcome {
   bool passed = false;
@@ -97,6 +93,8 @@ struct Provenance {
   std::string started;
   std::string version;
   std::string commit;
+  /// The digest of the program's file, which tells apart two builds of one commit.
+  std::string executable;
   std::string compiler;
   std::map<std::string, std::string> libraries;
   std::map<std::string, std::string> environment;
@@ -127,6 +125,9 @@ struct ProgramInfo {
   std::optional<OutputPattern> result;
   std::optional<double> tolerance;
   std::optional<int> ranks_per_gpu;
+  /// The names in `workdir`, with wildcards, that launches reach by a link and not as a copy.
+  std::vector<std::string> linked;
+  std::optional<double> busy_limit;
 };
 
 /// One of the nodes or GPUs of an allocation, for a case that is repeated on each.
@@ -158,6 +159,12 @@ struct CaseInfo {
   std::optional<double> timeout_seconds;
   /// The `problem` key.
   std::string problem;
+  /// A digest of the site's settings. Version 0.1.0 noted none.
+  std::string site;
+  /// Whether a program's weak series is known to grow its problem with the count.
+  bool grows = false;
+  /// Whether this launch repeats one that gave a superlinear efficiency.
+  bool confirms = false;
   /// The launcher's whole command line.
   std::vector<std::string> command;
 };
@@ -178,6 +185,8 @@ struct Record {
   Index size = 0;
   std::string title;
   Options parameters;
+  /// The workload's own options that change how the problem is solved, where they are not the default.
+  Options tuning;
   std::vector<InputFile> inputs;
   std::optional<Index> seed;
   Index steps = 1;
@@ -192,6 +201,8 @@ struct Record {
 
   /// One for each sample, for all its steps.
   std::vector<double> seconds;
+  /// Further samples that other programs disturbed.
+  Index dropped_samples = 0;
   std::optional<double> work;
   std::optional<Rate> rate;
   std::vector<Rate> other_rates;
@@ -209,6 +220,10 @@ struct Record {
   Provenance provenance;
   std::optional<ProgramInfo> program;
   std::optional<CaseInfo> study_case;
+
+  bool is_disturbed() const {
+    return status == Status::ok && consequence_of(warnings) == Consequence::disturbed;
+  }
 };
 
 std::string to_json(const Record& record);

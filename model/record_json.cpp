@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "model/json.hpp"
 #include "model/record.hpp"
+#include "model/request.hpp"
 
 // Each struct lists its keys once, in a `visit_keys` that both the writer and the reader walk.
 
@@ -15,8 +16,10 @@ namespace {
 constexpr std::array<const char*, 5> status_names{"ok", "failed", "timeout", "skipped", "pending"};
 
 void visit_keys(auto& key, Warning& warning) {
-  key.required("code", warning.code);
+  std::string name = warning.name();
+  key.required("code", name);
   key("message", warning.message);
+  warning = warning_named(name, warning.message);
 }
 
 void visit_keys(auto& key, Rate& rate) {
@@ -96,6 +99,7 @@ void visit_keys(auto& key, Provenance& provenance) {
   key("started", provenance.started);
   key("version", provenance.version);
   key("commit", provenance.commit);
+  key("executable", provenance.executable);
   key("compiler", provenance.compiler);
   key("libraries", provenance.libraries);
   key("environment", provenance.environment);
@@ -119,6 +123,8 @@ void visit_keys(auto& key, ProgramInfo& program) {
   key("result", program.result);
   key("tolerance", program.tolerance);
   key("ranks_per_gpu", program.ranks_per_gpu);
+  key("link", program.linked);
+  key("busy_limit", program.busy_limit);
 }
 
 void visit_keys(auto& key, Slot& slot) {
@@ -140,6 +146,9 @@ void visit_keys(auto& key, CaseInfo& info) {
   key("slot", info.slot);
   key("timeout_seconds", info.timeout_seconds);
   key("problem", info.problem);
+  key("site", info.site);
+  key.unless_zero("grows", info.grows);
+  key.unless_zero("confirms", info.confirms);
   key("command", info.command);
 }
 
@@ -152,6 +161,7 @@ void visit_keys(auto& key, Record& record) {
   key.unless_zero("size", record.size);
   key("title", record.title);
   key("parameters", record.parameters);
+  key.always("tuning", record.tuning);
   key("inputs", record.inputs);
   key("seed", record.seed);
   key.required("steps", record.steps);
@@ -162,6 +172,7 @@ void visit_keys(auto& key, Record& record) {
   key("smt", record.smt);
   key("transport", record.transport);
   key("seconds", record.seconds);
+  key.unless_zero("dropped_samples", record.dropped_samples);
   key("work", record.work);
   key("rate", record.rate);
   key("other_rates", record.other_rates);
@@ -208,8 +219,8 @@ struct KeyWriter {
 
   void always(const char* name, auto& value) { object[name] = encode(value); }
   void required(const char* name, auto& value) { always(name, value); }
-  void unless_zero(const char* name, Index value) {
-    if (value != 0) always(name, value);
+  void unless_zero(const char* name, auto value) {
+    if (value != decltype(value){}) always(name, value);
   }
   void operator()(const char* name, auto& value) {
     Json encoded = encode(value);
@@ -285,7 +296,7 @@ struct KeyReader {
 
   bool has(const char* name) const { return object.contains(name) && !object[name].is_null(); }
   void always(const char* name, auto& value) const { (*this)(name, value); }
-  void unless_zero(const char* name, Index& value) const { (*this)(name, value); }
+  void unless_zero(const char* name, auto& value) const { (*this)(name, value); }
   void required(const char* name, auto& value) const {
     if (!has(name)) throw InputError(fmt::format("\"{}\" is missing", name));
     (*this)(name, value);
@@ -335,6 +346,23 @@ void require_plausible(const Record& record) {
   if (record.work && !is_positive(*record.work)) throw InputError("\"work\" must be positive");
 }
 
+/// Version 0.1.0 kept a workload's tuning only in the command line.
+Options tuning_in_command(const Record& record) {
+  Options tuning;
+  const std::vector<std::string>& words = record.provenance.command;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (!words[i].starts_with("--")) continue;
+    const std::size_t equals = words[i].find('=');
+    const bool has_value = i + 1 < words.size() && !words[i + 1].starts_with("--");
+    tuning.set(words[i].substr(2, equals - 2), equals != std::string::npos
+                                                   ? OptionValue(words[i].substr(equals + 1))
+                                               : has_value ? OptionValue(words[i + 1])
+                                                           : OptionValue(true));
+  }
+  tuning.erase("notes");
+  return tuning_among(tuning, record.parameters);
+}
+
 }  // namespace
 
 std::string to_string(Status status) { return status_names.at(static_cast<std::size_t>(status)); }
@@ -362,6 +390,7 @@ Record record_from_json(std::string_view text) {
   for (std::optional<int>* count : {&record.hardware.cores_per_node, &record.hardware.gpus_per_node}) {
     if (*count == 0) count->reset();
   }
+  if (!json.contains("tuning") && !record.program) record.tuning = tuning_in_command(record);
   require_plausible(record);
   return record;
 }

@@ -51,14 +51,27 @@ Setting from_toml(const toml::node& node, const std::string& key, const std::str
   return setting;
 }
 
+std::string toml_key(const std::string& key) {
+  std::string plain = key;
+  std::ranges::replace(plain, '-', '_');
+  return is_identifier(plain) ? key : toml_string(key);
+}
+
 std::string toml_value(const Setting& setting) {
+  if (setting.kind == Setting::Kind::table) {
+    std::vector<std::string> entries;
+    for (const Setting& item : setting.items)
+      entries.push_back(fmt::format("{} = {}", toml_key(item.key), toml_value(item)));
+    return fmt::format("{{ {} }}", join(entries, ", "));
+  }
   if (setting.kind == Setting::Kind::list) {
     std::vector<std::string> items;
     for (const Setting& item : setting.items) items.push_back(toml_value(item));
     return fmt::format("[{}]", join(items, ", "));
   }
   const auto number = parse_real(setting.text);
-  const bool is_bare = (number && fmt::format("{}", *number) == setting.text) || setting.text == "true";
+  const bool is_bare = (number && fmt::format("{}", *number) == setting.text) || setting.text == "true" ||
+                       setting.text == "false";
   return is_bare ? setting.text : toml_string(setting.text);
 }
 
@@ -244,8 +257,23 @@ std::string toml_string(const std::string& text) {
 
 std::string to_toml(const Setting& table) {
   std::string text;
-  for (const Setting& item : table.items) text += fmt::format("{} = {}\n", item.key, toml_value(item));
-  return text;
+  std::string sections;
+  const auto is_table = [](const Setting& item) { return item.kind == Setting::Kind::table; };
+  const auto line = [](const Setting& item) {
+    return fmt::format("{} = {}\n", toml_key(item.key), toml_value(item));
+  };
+  for (const Setting& item : table.items) {
+    if (item.kind != Setting::Kind::list || item.items.empty() ||
+        !std::ranges::all_of(item.items, is_table)) {
+      text += line(item);
+      continue;
+    }
+    for (const Setting& section : item.items) {
+      sections += fmt::format("\n[[{}]]\n", toml_key(item.key));
+      for (const Setting& entry : section.items) sections += line(entry);
+    }
+  }
+  return text + sections;
 }
 
 }  // namespace scalelab

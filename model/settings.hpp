@@ -58,7 +58,7 @@ Setting parse_settings(std::string_view toml_text, const std::string& file_name)
 /// In quotes, with TOML's escapes.
 std::string toml_string(const std::string& text);
 
-/// A table of scalars and lists as TOML.
+/// TOML that reads as the same settings.
 std::string to_toml(const Setting& table);
 
 }  // namespace scalelab

@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "model/record.hpp"
+#include "core/index.hpp"
+#include "model/warning.hpp"
 
 // Timings that scalelab did not take: a published table, a spreadsheet, a scheduler's accounts.
 

@@ -12,8 +12,7 @@ namespace {
 std::string bar_text(const Point& point, std::optional<double> length) {
   if (!point.throughput) return to_string(point.status);
   if (!length) return "in another unit";
-  std::vector<std::string> codes;
-  for (const Warning& warning : point.warnings) codes.push_back(warning.code);
+  const std::vector<std::string> codes = warning_names(point.warnings);
   return amount_text(*length) + (codes.empty() ? "" : fmt::format(" ({})", join(codes, ", ")));
 }
 

@@ -21,9 +21,9 @@ std::string remarks_on(const Change& change) {
   for (const auto& [side, point] : {std::pair("old", change.old_point), {"new", change.new_point}}) {
     if (!point->reason.empty()) remarks.push_back(fmt::format("{}: {}", side, point->reason));
     for (const Warning& warning : point->warnings)
-      remarks.push_back(fmt::format("{}: {}", side, warning.code));
+      remarks.push_back(fmt::format("{}: {}", side, warning.name()));
   }
-  if (!change.slowdown && change.old_point->throughput && change.new_point->throughput)
+  if (!change.slowdown && change.old_point->is_valid() && change.new_point->is_valid())
     remarks.emplace_back("the units differ");
   return join(remarks, ", ");
 }

@@ -30,9 +30,7 @@ std::string csv_line(const std::vector<std::string>& cells) {
 std::vector<Field> csv_fields(const Curve& curve, const Point& point,
                               const std::set<std::string>& further_keys) {
   std::vector<Field> fields = point_fields(curve, point);
-  std::vector<std::string> codes;
-  for (const Warning& warning : all_warnings(curve, point)) codes.push_back(warning.code);
-  fields.push_back({"warnings", join(codes, " ")});
+  fields.push_back({"warnings", join(warning_names(all_warnings(curve, point)), " ")});
   for (const std::string& key : further_keys) {
     if (std::ranges::count(fields, key, &Field::name) > 0) continue;
     Field& field = fields.emplace_back(Field{key});

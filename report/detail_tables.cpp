@@ -206,7 +206,7 @@ Table budget_table(const Analysis& analysis) {
                           with_commas(line.nodes), amount_text(line.hours_each),
                           amount_text(line.allocation.node_hours)});
     for (const Warning& warning : point.warnings)
-      table.footnotes.push_back(fmt::format("{}, {}: {}", line.planned.name, warning.code, warning.message));
+      table.footnotes.push_back(fmt::format("{}, {}", line.planned.name, warning.text()));
   }
   table.rows.push_back({"Total", "", "", "", "", "", "", "", amount_text(budget.total.node_hours)});
 

@@ -80,7 +80,7 @@ Table fit_table(const Curve& curve, const Fit& fit) {
                     fmt::format("Model, fitted to {} counts: {}", fit.counts_used, fit.model),
                     "The range from Low to High should hold the truth four times in five"};
   for (const Warning& warning : fit.warnings)
-    table.preamble.push_back(fmt::format("Warning, {}: {}", warning.code, warning.message));
+    table.preamble.push_back(fmt::format("Warning, {}", warning.text()));
 
   const auto charge = [&](std::optional<double> amount) {
     return amount && curve.scaling != "weak" ? significant(*amount, 3) : "";

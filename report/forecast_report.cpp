@@ -78,7 +78,7 @@ void extend(std::vector<T>& list, const std::vector<T>& more) {
 /// The cell of the Notes column.
 std::string footnoted(Table& table, const std::vector<Warning>& warnings) {
   for (const Warning& warning : warnings) {
-    const std::string note = fmt::format("{}: {}", warning.code, warning.message);
+    const std::string note = fmt::format("{}", warning.text());
     if (std::ranges::count(table.footnotes, note) == 0) table.footnotes.push_back(note);
   }
   return warning_codes(warnings);

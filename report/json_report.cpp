@@ -19,7 +19,7 @@ Json point_json(const Curve& curve, const Point& point) {
   json.update(Json(point.accuracy));
   json["warnings"] = Json::array();
   for (const Warning& warning : all_warnings(curve, point))
-    json["warnings"].push_back({{"code", warning.code}, {"message", warning.message}});
+    json["warnings"].push_back({{"code", warning.name()}, {"message", warning.message}});
   return json;
 }
 

@@ -36,8 +36,11 @@ struct Practice {
   bool has_speedup = false;
   bool has_factors = false;
   int gaps = 0;
-  int shared = 0;
-  int contended = 0;
+  int busy = 0;
+  /// How many points each kind of warning has left without a speedup.
+  std::map<WarningCode, int> without_speedup;
+  /// Why GPUs ran slowly at all points of a curve.
+  std::set<std::string> caps;
 
   void add(const Curve& curve);
   void add(const Curve& curve, const Point& point);
@@ -71,8 +74,10 @@ void Practice::add(const Curve& curve, const Point& point) {
     ++gaps;
     return;
   }
-  if (!point.is_comparable()) ++shared;
-  contended += static_cast<int>(std::ranges::count(point.warnings, "contended", &Warning::code));
+  if (const auto fault = gravest_of(point.warnings)) ++without_speedup[fault->code];
+  if (has_warning(point.warnings, WarningCode::busy)) ++busy;
+  if (point.is_comparable() && has_warning(point.warnings, WarningCode::throttled))
+    caps.insert(cause_of_throttling(point.warnings));
   if (point.launches > 1) launches.insert(point.launches);
   if (point.launches == 1 && curve.program) has_single_program_launch = true;
   if (point.launches == 1 && !curve.program) samples.insert(point.samples);
@@ -188,12 +193,17 @@ void add_scaling_sentences(std::vector<std::string>& sentences, const Practice& 
                     "GPUs, RAPL for CPUs), and counts only: {}.",
                     all_of(practice.power_parts)));
   }
-  if (practice.shared > 0)
-    sentences.push_back(fmt::format("No speedup is given for {} whose ranks shared cores or a GPU.",
-                                    counted(practice.shared, "point")));
-  if (practice.contended > 0)
-    sentences.push_back(
-        fmt::format("Other programs competed for the cores at {}.", counted(practice.contended, "point")));
+  if (!practice.caps.empty())
+    sentences.push_back(fmt::format("The GPU ran below its top speed: {}.", all_of(practice.caps)));
+  for (const auto& [code, points] : practice.without_speedup) {
+    std::string why(kind_of(code).meaning);
+    std::erase(why, '`');
+    sentences.push_back(fmt::format("No speedup is given for {}: {}", counted(points, "point"),
+                                    lower_case(why.substr(0, 1)) + why.substr(1)));
+  }
+  if (practice.busy > 0)
+    sentences.push_back(fmt::format("Other programs took a little of the cores' time at {}.",
+                                    counted(practice.busy, "point")));
   if (practice.gaps > 0)
     sentences.push_back(fmt::format("{} gave no figure.", counted(practice.gaps, "planned point")));
 }

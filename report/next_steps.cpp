@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "report/point_fields.hpp"
 #include "report/prose.hpp"
 #include "report/wording.hpp"
 
@@ -20,12 +21,13 @@ CurveTest with_status(Status status) {
   return with_a_point([status](const Point& point) { return point.status == status; });
 }
 
-CurveTest with_warning(std::vector<std::string> codes) {
-  return [codes = std::move(codes)](const Curve& curve) {
-    const auto is_meant = [&](const Warning& warning) { return std::ranges::count(codes, warning.code) > 0; };
+/// Of every kind of warning that has this advice.
+CurveTest in_need_of(std::string_view advice) {
+  return [advice](const Curve& curve) {
     return std::ranges::any_of(curve.points, [&](const Point& point) {
-      return std::ranges::any_of(point.warnings, is_meant) ||
-             (point.ratio_warning && is_meant(*point.ratio_warning));
+      return std::ranges::any_of(all_warnings(curve, point), [&](const Warning& warning) {
+        return kind_of(warning.code).advice == advice;
+      });
     });
   };
 }
@@ -62,45 +64,39 @@ std::vector<std::string> next_steps(const Analysis& analysis) {
     const Curve& first = analysis.curves[0];
     return &curve != &first && !(curve.quoted && first.quoted && curve.quoted->path == first.quoted->path);
   });
-  const std::vector<std::pair<CurveTest, std::string>> rules{
-      {with_warning({"above-peak"}),
-       "Do not publish a rate above the machine's peak: the timing, or the machine file, is wrong"},
+  std::vector<std::pair<CurveTest, std::string>> rules{
       {with_status(Status::failed),
        "Mend the cause of each failure, from its note and its log, then repeat the sweep: it runs only what "
        "is missing"},
       {with_status(Status::timeout), "Raise `timeout` for the cases that ran out of time, or lower `steps`"},
       {with_status(Status::pending),
        "Finish the cases that have not run, by repeating the sweep or the submission"},
-      {with_warning({"contradiction"}), "Settle the table's contradictions before you quote it"},
-      {with_warning({"slow-blas"}),
-       "Mend the slow BLAS first: a slow kernel makes scaling look better than it is"},
-      {with_warning({"oversubscribed", "shared-gpu"}),
-       "Repeat the points that shared cores or a GPU on a larger machine"},
-      {with_warning({"contended", "noisy", "throttled"}),
-       "Measure again on an idle machine: some points are disturbed"},
-      {with_warning({"weak-baseline"}),
-       "Add a CPU run on a whole node, with ranks = \"node\", before you quote a GPU's speedup"},
-      {with_warning({"short-sample", "fits-in-cache"}),
-       "Use a larger size, unless so small a problem is the subject"},
-      {with_a_point([](const Point& point) { return point.is_comparable() && point.launches < 6; }),
-       "Set launches = 6 or more, so that the intervals cover the noise between launches"},
-      {[](const Curve& curve) {
-         return curve.limit && !curve.limit->next &&
-                (curve.points.back().efficiency || curve.points.back().status == Status::skipped);
-       },
-       "Add larger counts, to show where scaling ends"},
-      {[](const Curve& curve) { return curve.quoted && curve.limit && curve.baseline()->launches < 6; },
-       "Time each count six times or more, a row for each, to get intervals"},
-      {limited_by(&EfficiencyFactors::communication),
-       "Communication ends the scaling: stay below that count, or give each rank more work"},
-      {limited_by(&EfficiencyFactors::load_balance),
-       "Imbalance ends the scaling: try counts that divide the problem evenly, and look for a slow core or "
-       "node"},
-      {limited_by(&EfficiencyFactors::computation),
-       "Computation itself slows down, as when cores share memory bandwidth or the pieces get small: try "
-       "fewer ranks on a node, or a larger size"},
-      {[&](const Curve& curve) { return has_several_origins && stands_alone(curve); },
-       "To put programs and tables that solve one problem into one chart, give --problem NAME"}};
+  };
+  for (const WarningKind& kind : warning_kinds()) {
+    const auto has_it = [&](const auto& rule) { return rule.second == kind.advice; };
+    if (std::ranges::none_of(rules, has_it)) rules.emplace_back(in_need_of(kind.advice), kind.advice);
+  }
+  rules.insert(
+      rules.end(),
+      {{with_a_point([](const Point& point) { return point.is_comparable() && point.launches < 6; }),
+        "Set launches = 6 or more, so that the intervals cover the noise between launches"},
+       {[](const Curve& curve) {
+          return curve.limit && !curve.limit->next &&
+                 (curve.points.back().efficiency || curve.points.back().status == Status::skipped);
+        },
+        "Add larger counts, to show where scaling ends"},
+       {[](const Curve& curve) { return curve.quoted && curve.limit && curve.baseline()->launches < 6; },
+        "Time each count six times or more, a row for each, to get intervals"},
+       {limited_by(&EfficiencyFactors::communication),
+        "Communication ends the scaling: stay below that count, or give each rank more work"},
+       {limited_by(&EfficiencyFactors::load_balance),
+        "Imbalance ends the scaling: try counts that divide the problem evenly, and look for a slow core or "
+        "node"},
+       {limited_by(&EfficiencyFactors::computation),
+        "Computation itself slows down, as when cores share memory bandwidth or the pieces get small: try "
+        "fewer ranks on a node, or a larger size"},
+       {[&](const Curve& curve) { return has_several_origins && stands_alone(curve); },
+        "To put programs and tables that solve one problem into one chart, give --problem NAME"}});
 
   std::vector<std::string> steps;
   for (const auto& [applies, advice] : rules) {

@@ -26,16 +26,11 @@ Json fields_as_json(const std::vector<Field>& fields) {
 Json warnings_as_json(const std::vector<Warning>& warnings) {
   Json json = Json::array();
   for (const Warning& warning : warnings)
-    json.push_back({{"code", warning.code}, {"message", warning.message}});
+    json.push_back({{"code", warning.name()}, {"message", warning.message}});
   return json;
 }
 
-std::string warning_codes(const std::vector<Warning>& warnings) {
-  std::vector<std::string> codes;
-  codes.reserve(warnings.size());
-  for (const Warning& warning : warnings) codes.push_back(warning.code);
-  return join(codes, " ");
-}
+std::string warning_codes(const std::vector<Warning>& warnings) { return join(warning_names(warnings), " "); }
 
 std::string prediction_tables_as(std::string_view format, std::vector<Table> tables) {
   for (Table& table : tables) drop_empty_columns(table);

@@ -36,7 +36,7 @@ void TableBuilder::say(std::string line) {
 }
 
 void TableBuilder::say_warnings(const std::vector<Warning>& warnings) {
-  for (const Warning& warning : warnings) say(fmt::format("Warning, {}: {}", warning.code, warning.message));
+  for (const Warning& warning : warnings) say(fmt::format("Warning, {}", warning.text()));
 }
 
 void TableBuilder::add_cells(Table::Column column, const std::vector<Cell>& cells) {
@@ -181,8 +181,8 @@ void TableBuilder::add_notes(bool of_ratios) {
     };
     if (!point->throughput) mark(to_string(point->status), point->reason);
     if (!point->quoted_source.empty()) mark("source", point->quoted_source);
-    for (const Warning& warning : point->warnings) mark(warning.code, warning.message);
-    if (of_ratios && point->ratio_warning) mark(point->ratio_warning->code, point->ratio_warning->message);
+    for (const Warning& warning : point->warnings) mark(warning.name(), warning.message);
+    if (of_ratios && point->ratio_warning) mark(point->ratio_warning->name(), point->ratio_warning->message);
     cells.push_back(marks.empty() ? std::nullopt : Cell(join(marks, ", ")));
   }
   add_cells({"Notes", true}, cells);

@@ -33,7 +33,12 @@ std::string reach_text(const Curve& curve, const Threshold& threshold) {
   const Point& good = curve.points[limit.last_good];
   const std::string count = count_text(curve, good.count);
   const std::string efficiency = efficiency_text(*good.efficiency, threshold);
-  const std::string end = limit.next ? "" : ", the most measured";
+  const std::string end =
+      limit.next || std::ranges::any_of(
+                        curve.points,
+                        [&](const Point& point) { return point.throughput && point.count > good.count; })
+          ? ""
+          : ", the most measured";
   if (threshold.gain_per_doubling) {
     return &good == curve.baseline()
                ? fmt::format("No doubling from {} gains {:g} times", count, *threshold.gain_per_doubling)
@@ -56,14 +61,30 @@ std::string doubt_text(const Curve& curve, const Threshold& threshold) {
   std::string doubt;
   for (const Point* point : {curve.baseline(), &curve.points[limit.next.value_or(limit.last_good)],
                              &curve.points[limit.last_good]}) {
-    if (std::ranges::count(point->warnings, "contended", &Warning::code) > 0)
-      return " But other programs disturbed these measurements.";
+    if (has_warning(point->warnings, WarningCode::busy))
+      return " But other programs slowed these measurements a little.";
     const auto& spread = point->efficiency_spread;
     if (spread && !threshold.gain_per_doubling && spread->low < threshold.efficiency &&
         threshold.efficiency < spread->high)
       doubt = fmt::format(" At {} the noise spans the threshold.", with_commas(point->count));
   }
   return doubt;
+}
+
+/// The counts that are superlinear, and those that have a time and no speedup.
+std::string exceptions_text(const Curve& curve) {
+  std::vector<std::string> superlinear;
+  std::map<WarningCode, std::vector<std::string>> without_speedup;
+  for (const Point& point : curve.points) {
+    if (has_warning(point.warnings, WarningCode::superlinear))
+      superlinear.push_back(with_commas(point.count));
+    if (const auto fault = gravest_of(point.warnings))
+      without_speedup[fault->code].push_back(with_commas(point.count));
+  }
+  std::string text = superlinear.empty() ? "" : fmt::format(" It is superlinear at {}.", listed(superlinear));
+  for (const auto& [code, counts] : without_speedup)
+    text += fmt::format(" No speedup at {}: {}.", listed(counts), kind_of(code).name);
+  return text;
 }
 
 }  // namespace
@@ -145,7 +166,7 @@ std::string metric_note(const Curve& curve) {
 }
 
 std::string verdict(const Curve& curve, const Threshold& threshold) {
-  if (!curve.limit) return "";
+  if (!curve.limit) return curve.is_survey ? "" : std::string(trim(exceptions_text(curve)));
   std::string sentence = reach_text(curve, threshold);
   if (curve.limit->next) {
     const Point& next = curve.points[*curve.limit->next];
@@ -166,7 +187,7 @@ std::string verdict(const Curve& curve, const Threshold& threshold) {
         ". That is over the chosen baseline: over its own {}, it is {:.0f}% efficient at {}",
         count_text(curve, first.count), 100 * *good.efficiency / *first.efficiency, with_commas(good.count));
   }
-  return sentence + "." + doubt_text(curve, threshold);
+  return sentence + "." + doubt_text(curve, threshold) + exceptions_text(curve);
 }
 
 }  // namespace scalelab

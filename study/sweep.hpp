@@ -1,17 +1,15 @@
 #pragma once
 
-#include <functional>
-
-#include "study/folder/study_folder.hpp"
+#include "study/launch/case_runner.hpp"
+#include "study/repeats.hpp"
 
 namespace scalelab {
 
 struct SweepSettings {
   Platforms platforms;
   bool may_oversubscribe = false;
-  /// This build and this moment.
-  std::function<Provenance()> provenance;
-  ProgressSink tell;
+  RepeatRules repeats;
+  LaunchContext context;
 };
 
 struct SweepTally {
@@ -19,6 +17,10 @@ struct SweepTally {
   int reused = 0;
   int skipped = 0;
   int failed = 0;
+  /// Of those measured or reused.
+  int disturbed = 0;
+  /// What to tell the user of records that were measured under other conditions.
+  std::vector<std::string> advice;
   /// The signal that ended the sweep early, or 0.
   int signal = 0;
 };
@@ -31,7 +33,8 @@ void require_programs(const std::vector<Case>& cases, const StudyFolder& folder,
 std::vector<const Case*> cases_to_launch(const std::vector<Case>& cases, const StudyFolder& folder,
                                          const SweepSettings& settings);
 
-/// Runs the cases that have no good record yet. Every case that it reaches ends with a record.
+/// Runs the cases that have no good record yet, and then those whose records call for a repeat. Every case
+/// that it reaches ends with a record.
 SweepTally run_sweep(const std::vector<Case>& cases, const StudyFolder& folder,
                      const SweepSettings& settings);
 

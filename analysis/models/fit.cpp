@@ -175,19 +175,21 @@ std::vector<Warning> doubts_about(const ScalingLaw& law, Measured points, const 
   const int largest = points.back()->count;
   if (!counts.empty() && std::ranges::max(counts) > Index{tried_reach} * largest) {
     warnings.push_back(
-        {"far-extrapolation",
+        {WarningCode::far_extrapolation,
          fmt::format("beyond {} times the largest measured count, the range is a guess", tried_reach)});
   }
   if (!counts.empty() && std::ranges::min(counts) < points.front()->count)
-    warnings.push_back({"below-baseline", "below the smallest measured count, the problem may not fit"});
-  if (law.scatter() > 0.1) {
     warnings.push_back(
-        {"poor-fit", fmt::format("the points lie about {:.0f}% off the model", 100 * law.scatter())});
+        {WarningCode::below_baseline, "below the smallest measured count, the problem may not fit"});
+  if (law.scatter() > 0.1) {
+    warnings.push_back({WarningCode::poor_fit,
+                        fmt::format("the points lie about {:.0f}% off the model", 100 * law.scatter())});
   }
   const Point& fastest = *std::ranges::max(points, {}, &Point::throughput);
   if (*points.back()->throughput < 0.95 * *fastest.throughput) {
-    warnings.push_back({"slows-down", fmt::format("the fastest measured count is {}, and {} is slower",
-                                                  with_commas(fastest.count), with_commas(largest))});
+    warnings.push_back(
+        {WarningCode::slows_down, fmt::format("the fastest measured count is {}, and {} is slower",
+                                              with_commas(fastest.count), with_commas(largest))});
   }
   return warnings;
 }
@@ -202,7 +204,7 @@ std::string why_no_fit(const Curve& curve) {
       std::ranges::count_if(curve.points, [](const Point& point) { return !point.is_comparable(); });
   return fmt::format(
       "a fit needs at least three measured points at different counts, and it has {}{}", counts,
-      left_out > 0 ? fmt::format(" ({} more gave no figure, or shared cores or a GPU)", left_out) : "");
+      left_out > 0 ? fmt::format(" ({} more gave no figure that can be compared)", left_out) : "");
 }
 
 Fit fit_curve(const Curve& curve, const std::vector<int>& counts, FitThresholds thresholds) {
@@ -221,8 +223,8 @@ Fit fit_curve(const Curve& curve, const std::vector<int>& counts, FitThresholds 
   for (const Point& point : curve.points) {
     if (point.status != Status::failed && point.status != Status::timeout) continue;
     fit.warnings.push_back(
-        {"left-out", fmt::format("the run at {} gave no figure ({}), and the fit cannot know why",
-                                 with_commas(point.count), to_string(point.status))});
+        {WarningCode::left_out, fmt::format("the run at {} gave no figure ({}), and the fit cannot know why",
+                                            with_commas(point.count), to_string(point.status))});
   }
   for (const int count : counts) fit.points.push_back(law.at(count));
 

@@ -16,11 +16,12 @@ void warn_of_gaps(ForecastPoint& point, const Roofline& roof) {
   const RunShape& shape = point.planned.shape;
   if (!roof.arithmetic_seconds)
     point.warnings.push_back(
-        {"no-peak", fmt::format("the machine has no peak for {}", point.planned.cost.units)});
-  if (!roof.memory_seconds) point.warnings.push_back({"no-bandwidth", "the machine has no memory bandwidth"});
+        {WarningCode::no_peak, fmt::format("the machine has no peak for {}", point.planned.cost.units)});
+  if (!roof.memory_seconds)
+    point.warnings.push_back({WarningCode::no_bandwidth, "the machine has no memory bandwidth"});
   if (!roof.network_seconds) {
     point.warnings.push_back(
-        {"no-link",
+        {WarningCode::no_link,
          fmt::format("the machine file has no {} link for {}, so this is the ideal time without transfers",
                      shape.nodes > 1 ? "between_nodes" : "inside_node", shape.transport)});
   }
@@ -111,7 +112,7 @@ void add_forecast_points(Forecast& forecast, const std::vector<ForecastCase>& ca
     point.hours = seconds * static_cast<double>(forecast.steps) * charged / 3600;
     if (forecast.processor.price_per_hour) point.price = *point.hours * *forecast.processor.price_per_hour;
     // A time without its transfers, or an ideal one over a practical one, would flatter.
-    if (std::ranges::count(point.warnings, "no-link", &Warning::code) > 0) continue;
+    if (has_warning(point.warnings, WarningCode::no_link)) continue;
     if (point.practical_seconds.has_value() != baseline->practical_seconds.has_value()) continue;
     point.speedup = planned.work / seconds / (baseline->planned.work / *baseline->seconds());
     point.efficiency = *point.speedup * baseline->count / point.count;

@@ -66,9 +66,7 @@ std::optional<MeasuredStep> measured_step(const Workload& workload, const Record
                       *point.seconds,
                       record.device == "gpu" ? record.hardware.gpu_model : record.hardware.cpu_model,
                       "",
-                      std::ranges::any_of(record.warnings, [](const Warning& warning) {
-                        return warning.code == "contended" || warning.code == "throttled";
-                      })};
+                      has_warning(record.warnings, WarningCode::throttled)};
 }
 
 std::vector<MeasuredStep> steps_most_like(const Workload& workload, const Problem& problem,

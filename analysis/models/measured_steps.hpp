@@ -19,15 +19,14 @@ struct MeasuredStep {
   std::string model;
   /// The folder of its record.
   std::string source;
-  /// Other programs took some of its cores' time, or its GPU was throttled.
-  bool was_slowed = false;
+  bool was_throttled = false;
 };
 
 /// The generated problem that is like a record's, which may have read files that are not at hand. Empty if
 /// none has its work.
 std::optional<Problem> problem_like(const Workload& workload, const Record& record);
 
-/// Empty unless the record is a valid run of the workload, on cores and GPUs of its own.
+/// Empty unless the record is a valid run of the workload, and was not disturbed.
 std::optional<MeasuredStep> measured_step(const Workload& workload, const Record& record);
 
 /// Those on the device and in the precision of `problem`; and of them, those whose options are nearest to

@@ -6,6 +6,7 @@
 #include "core/cost.hpp"
 #include "core/device.hpp"
 #include "model/machine.hpp"
+#include "model/record.hpp"
 
 namespace scalelab {
 

@@ -3,11 +3,11 @@
 #include <csignal>
 
 #include "app/commands.hpp"
-#include "app/provenance.hpp"
 #include "app/study_input.hpp"
 #include "backends/topology.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "model/file_safety.hpp"
 #include "study/launch/case_runner.hpp"
 
 namespace scalelab {
@@ -53,10 +53,11 @@ int case_command(const Invocation& invocation) {
     return exit_ok;
   }
 
+  if (line.options.has("json")) require_replaceable({"--json", line.options.text("json")}, FileKind::record);
   Topology(false).undo_openmp_pinning();
   tell_user(case_label(*request));
   const CaseOutcome outcome =
-      run_case(*request, command_from(launch_line), folder, gather_provenance(invocation.words), tell_user);
+      run_case(*request, command_from(launch_line), folder, launch_context(invocation.words));
   if (!outcome.record) {
     std::raise(outcome.signal);
     return exit_failed;

@@ -7,19 +7,30 @@
 #include "core/error.hpp"
 #include "core/run_options.hpp"
 #include "core/text.hpp"
+#include "model/warning.hpp"
 
 namespace scalelab {
 
 int list_command(const Invocation& invocation) {
+  const std::vector<OptionSpec> own_options{
+      {.name = "warnings",
+       .type = OptionType::flag,
+       .help = "show the warnings instead, with what follows from each"}};
   if (asks_for_help(invocation.arguments)) {
     print_help(
-        "Usage: scalelab list\n\nShows each workload with the options that are its own, and what this node "
+        "Usage: scalelab list [options]\n\nShows each workload with the options that are its own, and what "
+        "this node "
         "has.",
-        {}, "  scalelab list");
+        own_options, "  scalelab list");
     return exit_ok;
   }
-  if (!parse_command_line(invocation.arguments, {}).operands.empty()) {
+  const CommandLine line = parse_command_line(invocation.arguments, own_options);
+  if (!line.operands.empty()) {
     throw InputError("list takes no arguments; for one workload, see scalelab run WORKLOAD --help");
+  }
+  if (line.options.flag("warnings")) {
+    fmt::print("{}", describe_warning_kinds());
+    return exit_ok;
   }
   const std::vector<OptionSpec> common = run_options(WorkloadInfo{});
   for (const auto& workload : invocation.registry.all()) {

@@ -11,6 +11,7 @@
 #include "core/run_options.hpp"
 #include "formats/machine_file.hpp"
 #include "measure/probe/probe.hpp"
+#include "model/file_safety.hpp"
 
 namespace scalelab {
 namespace {
@@ -43,6 +44,14 @@ Options read_probe_options(const Invocation& invocation) {
   return line.options;
 }
 
+void require_usable_out(const Options& options) {
+  if (!options.has("out")) return;
+  const FileUse out{"--out", options.text("out")};
+  if (options.has("site")) require_distinct_outputs({out}, {{"the site file", options.text("site")}});
+  require_writable(out.path);
+  require_replaceable(out, FileKind::machine);
+}
+
 void publish_machine(const Machine& machine, const Options& options) {
   tell_warnings(machine);
   if (options.has("out")) {
@@ -57,7 +66,7 @@ void probe_together(const MpiSession& session, const Invocation& invocation) {
   Options options;
   world->agree([&] {
     options = read_probe_options(invocation);
-    if (world->is_root() && options.has("out")) require_writable(options.text("out"));
+    if (world->is_root()) require_usable_out(options);
   });
   Machine machine = probe::probe_machine(
       session, {.only = options.has("device") ? std::optional(device_of(options)) : std::nullopt,
@@ -81,7 +90,7 @@ int probe_as_a_rank(const Invocation& invocation) {
 /// A launch for each device, on two nodes where the allocation has them.
 int probe_by_launching(const Options& options) {
   const auto only = options.find<std::string>("device");
-
+  require_usable_out(options);
   Platforms platforms = platforms_here(slurm::read_site(site_file_of(options).settings));
   const bool has_gpu = platforms.gpu.node.gpus > 0;
   if (only == "gpu" && !has_gpu)

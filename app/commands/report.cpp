@@ -2,6 +2,7 @@
 
 #include "app/command_line.hpp"
 #include "app/commands.hpp"
+#include "app/publication.hpp"
 #include "app/report_files.hpp"
 #include "app/report_input.hpp"
 #include "app/report_predictions.hpp"
@@ -43,9 +44,18 @@ void tell_of_tables(const Analysis& analysis) {
     for (const Point& point : curve.points)
       warnings.insert(warnings.end(), point.warnings.begin(), point.warnings.end());
     for (const Warning& warning : warnings)
-      add(fmt::format("scalelab: warning: {}: {}: {}", curve.quoted->path, warning.code, warning.message));
+      add(fmt::format("scalelab: warning: {}: {}", curve.quoted->path, warning.text()));
   }
   for (const std::string& line : lines) fmt::print(stderr, "{}\n", one_line(line));
+}
+
+std::vector<FileUse> files_read(const CommandLine& line) {
+  std::vector<FileUse> files;
+  for (const std::string& operand : line.operands) files.push_back({"the input", operand});
+  for (const char* option : {"plan", "probe"}) {
+    if (line.options.has(option)) files.push_back({"the input", line.options.text(option)});
+  }
+  return files;
 }
 
 }  // namespace
@@ -69,7 +79,10 @@ int report_command(const Invocation& invocation) {
   const Options options = line.options.with_defaults(specs);
   const std::string& format = options.text("format");
 
-  const Evidence evidence = load_evidence({line.operands.begin(), line.operands.end()}, options);
+  Evidence evidence = load_evidence({line.operands.begin(), line.operands.end()}, options);
+  std::vector<std::string> command = invocation.words;
+  command[0] = Path(command[0]).filename();
+  redact_for_publication(evidence, command);
   Analysis analysis = analyse_evidence(evidence, analysis_settings(options));
   if (options.has("predict"))
     add_predictions(analysis, parse_counts("predict", options.text("predict")), invocation.registry,
@@ -83,9 +96,7 @@ int report_command(const Invocation& invocation) {
         "--out writes a file for each set\n");
   }
   if (options.has("out")) {
-    std::vector<std::string> command = invocation.words;
-    command[0] = Path(command[0]).filename();
-    write_report_files(analysis, options.text("out"), command, options.flag("linear"));
+    write_report_files(analysis, {options.text("out"), command, files_read(line), options.flag("linear")});
   }
   return exit_ok;
 }

@@ -15,6 +15,8 @@
 #include "core/text.hpp"
 #include "measure/measure.hpp"
 #include "measure/rank_context.hpp"
+#include "model/file_safety.hpp"
+#include "model/redactor.hpp"
 #include "model/request.hpp"
 #include "study/launch/rank_phases.hpp"
 
@@ -56,21 +58,19 @@ PlacementRequest placement_request(const Options& options) {
 }
 
 void require_usable_destinations(const Options& options) {
-  for (const char* option : {"output", "json"}) {
-    const auto path = options.find<std::string>(option);
-    if (!path || path == "-") continue;
-    require_writable(*path);
-    for (const std::string& input : options.inputs()) {
-      std::error_code ignored;
-      if (std::filesystem::equivalent(input, *path, ignored)) {
-        throw InputError(fmt::format("--{} would overwrite the input {}", option, input));
-      }
-    }
-  }
   if (options.find<std::string>("output") == "-")
     throw InputError("--output needs a file: every rank writes to it");
-  if (options.has("output") && options.find<std::string>("output") == options.find<std::string>("json")) {
-    throw InputError("--output and --json name the same file");
+  std::vector<FileUse> inputs;
+  for (const std::string& input : options.inputs()) inputs.push_back({"the input", input});
+  std::vector<FileUse> outputs;
+  for (const std::string option : {"output", "json"}) {
+    if (const auto path = options.find<std::string>(option); path && path != "-")
+      outputs.push_back({"--" + option, *path});
+  }
+  require_distinct_outputs(outputs, inputs);
+  for (const FileUse& output : outputs) {
+    require_writable(output.path);
+    require_replaceable(output, output.role == "--json" ? FileKind::record : FileKind::array);
   }
 }
 
@@ -88,6 +88,7 @@ std::vector<InputFile> identify_inputs(Group& world, const std::vector<std::stri
 void add_measurement(Record& record, const Problem& problem, const Measurement& measurement) {
   const Check& check = measurement.findings.check;
   record.seconds = measurement.seconds;
+  record.dropped_samples = measurement.dropped_samples;
   record.transfers = measurement.transfers;
   record.results = measurement.findings.results;
   record.details.insert(measurement.findings.details.begin(), measurement.findings.details.end());
@@ -118,7 +119,7 @@ void publish(const Record& record, const Options& options) {
   if (json != "-") fmt::print("{}", summarise_run(record));
   std::fflush(stdout);
   for (const Warning& warning : record.warnings)
-    fmt::print(stderr, "scalelab: warning: {}: {}\n", warning.code, warning.message);
+    fmt::print(stderr, "scalelab: warning: {}\n", warning.text());
   if (record.status != Status::ok) fmt::print(stderr, "scalelab: error: {}\n", record.reason);
   if (json == "-") print_document(to_json(record));
   if (json && json != "-") write_file_atomically(*json, to_json(record));
@@ -133,7 +134,8 @@ class Run {
     everyone_->agree([&] { read_request(invocation); });
     const Options& options = problem_.options;
     Record record = blank_record(*workload_, problem_);
-    record.provenance = gather_provenance(invocation.words);
+    // It reads the whole program, and only the first rank writes the record.
+    if (everyone_->is_root()) record.provenance = gather_provenance(invocation.words);
 
     RankContext& context = context_.emplace(session_, placement_request(options));
     Communicator& world = context.world();
@@ -146,17 +148,15 @@ class Run {
 
     record.cost = workload_->cost(problem_, context.layout());
 
+    Sensors sensors = context.sensors();
     instance_ = workload_->instantiate(problem_, world);
     record.inputs = identify_inputs(world, options.inputs());
-    Sensors sensors = context.sensors();
     sensors.enter_phase = [this](std::string_view phase) { enter(phase); };
-    context.watch_cores_during([&] {
-      add_measurement(record, problem_, measure(*instance_, world, sampling_plan(options), sensors));
-    });
+    add_measurement(record, problem_, measure(*instance_, world, sampling_plan(options), sensors));
     enter("output");
     context.describe(record);
     world.agree([&] {
-      if (world.is_root()) publish(record, options);
+      if (world.is_root()) publish(without_secrets(record), options);
     });
     // A wrong answer must not replace a file.
     if (record.status != Status::ok) return exit_failed;

@@ -4,7 +4,7 @@
 #include "app/study_input.hpp"
 #include "core/text.hpp"
 #include "study/folder/case_status.hpp"
-#include "study/launch/case_runner.hpp"
+#include "study/launch/launch_log.hpp"
 
 namespace scalelab {
 

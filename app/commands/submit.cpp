@@ -10,7 +10,9 @@
 #include "core/error.hpp"
 #include "core/run_options.hpp"
 #include "core/text.hpp"
+#include "model/file_safety.hpp"
 #include "study/folder/case_status.hpp"
+#include "study/folder/superseded.hpp"
 #include "study/plan/study_file.hpp"
 #include "study/slurm/batch_script.hpp"
 
@@ -31,6 +33,7 @@ std::vector<OptionSpec> submit_options() {
            .help = "print the scripts and the most that they can cost"},
           {.name = "one-job", .type = OptionType::flag, .help = "put the whole study in one job"},
           {.name = "wait", .type = OptionType::flag, .help = "wait for the jobs, then print the tables"},
+          remeasure_option(),
           no_probe_option()};
 }
 
@@ -98,8 +101,10 @@ class Submitter {
         platforms_{.cpu = destinations_.first.platform,
                    .gpu = destinations_.second.platform,
                    .program = this_program()},
-        cases_(plan_cases(study, platforms_)),
         folder_(options.find<std::string>("out").value_or("out")),
+        cases_(plan_cases(study, platforms_, folder_.curve_ids())),
+        rules_(repeat_rules(options)),
+        repeats_(find_repeats(cases_, folder_, platforms_, rules_)),
         one_job_(options.flag("one-job")),
         probes_(!options.flag("no-probe")),
         has_site_file_(!site.text.empty()) {
@@ -111,7 +116,12 @@ class Submitter {
     }
   }
 
+  void require_safe(const SettingsFile& study, const SettingsFile& site) const {
+    require_safe_study(folder_, study, site, cases_);
+  }
+
   std::string dry_run() const {
+    std::ranges::for_each(repeats_.advice(), tell_user);
     const Submissions submissions = look_at_queue();
     const std::vector<Job> jobs = jobs_to_send(submissions);
     refuse_what_would_never_run(jobs, submissions);
@@ -134,7 +144,10 @@ class Submitter {
     const Submissions earlier = look_at_queue();
     refuse_what_would_never_run(jobs_to_send(earlier), earlier);  // Before the folder is touched.
     prepare_folder(folder_, study, site, cases_);
+    set_aside_repeats();
+    // Scripts hold the site's set-up and the study's variables, and Slurm makes the jobs' logs here.
     make_directories(folder_.root() / "slurm");
+    restrict_to_owner(folder_.root() / "slurm");
     const Submissions submissions = look_at_queue();  // Again, now that no other submit can come between.
     const std::vector<Job> jobs = jobs_to_send(submissions);
     if (jobs.empty()) return tell_user("Nothing to submit: every case is done or in the queue.");
@@ -155,6 +168,17 @@ class Submitter {
   }
 
  private:
+  void set_aside_repeats() {
+    repeats_ = find_repeats(cases_, folder_, platforms_, rules_);
+    for (const Repeat& repeat : std::exchange(repeats_.due, {})) {
+      // A record that was itself disturbed is not done, and stays until its job runs.
+      if (!folder_.is_done(repeat.id)) continue;
+      tell_user(fmt::format("{}: to be measured again: {}", repeat.label, repeat.why.message));
+      set_aside(folder_, repeat.id, repeat.why.code);
+    }
+    std::ranges::for_each(repeats_.advice(), tell_user);
+  }
+
   Submissions look_at_queue() const {
     Submissions submissions(folder_);
     if (asks_slurm_) submissions.ask_queue();
@@ -165,7 +189,8 @@ class Submitter {
     std::vector<const Case*> wanted;
     for (const Case& item : cases_) {
       const std::string& id = item.info().id;
-      if (!folder_.is_done(id) && !awaits_its_turn(id, folder_, submissions)) wanted.push_back(&item);
+      if (folder_.is_done(id) ? repeats_.is_due(id) : !awaits_its_turn(id, folder_, submissions))
+        wanted.push_back(&item);
     }
     std::vector<Job> jobs =
         slurm::group_into_jobs(wanted, destinations_.first, destinations_.second, one_job_);
@@ -195,6 +220,7 @@ class Submitter {
   /// The list of cases is stored first: a job that this folder does not know of would be sent twice.
   static slurm::JobId send(BatchScript script, Submission submission, const Submissions& submissions) {
     write_file_atomically(script.path, script.text);
+    restrict_to_owner(script.path);
     submissions.store(submission);
     script.arguments.push_back(script.path);
     slurm::JobId job = slurm::submit_job(script.arguments);
@@ -219,8 +245,10 @@ class Submitter {
   bool asks_slurm_;
   std::pair<Destination, Destination> destinations_;
   Platforms platforms_;
-  std::vector<Case> cases_;
   StudyFolder folder_;
+  std::vector<Case> cases_;
+  RepeatRules rules_;
+  Repeats repeats_;
   bool one_job_;
   bool probes_;
   bool has_site_file_;
@@ -244,8 +272,9 @@ bool wait_for_jobs(const StudyFolder& folder) {
     const std::string tally = tally_of(statuses);
     if (failures == 0 && std::exchange(shown, tally) != tally) tell_user(tally);
     if (failures == 0 && submissions.active_jobs().empty()) {
-      return std::ranges::all_of(statuses,
-                                 [](const CaseStatus& status) { return status.state == CaseState::done; });
+      return std::ranges::all_of(statuses, [](const CaseStatus& status) {
+        return status.state == CaseState::done || status.state == CaseState::disturbed;
+      });
     }
     std::this_thread::sleep_for(std::chrono::duration<double>(pause));
   }
@@ -271,6 +300,7 @@ int submit_command(const Invocation& invocation) {
   if (!line.options.has("out") && !is_dry_run) throw InputError("name a folder for the records with --out");
   {
     Submitter submitter(read_study(study.settings, study.path, invocation.registry), site, line.options);
+    submitter.require_safe(study, site);
     if (is_dry_run) {
       fmt::print("{}", submitter.dry_run());
       return exit_ok;

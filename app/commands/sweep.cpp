@@ -3,7 +3,6 @@
 #include <csignal>
 
 #include "app/commands.hpp"
-#include "app/provenance.hpp"
 #include "app/study_input.hpp"
 #include "app/study_probe.hpp"
 #include "app/this_node.hpp"
@@ -19,7 +18,7 @@ namespace {
 std::vector<OptionSpec> sweep_options() {
   return {{.name = "out",
            .type = OptionType::path,
-           .help = "the study folder; a second call runs only what is missing or failed"},
+           .help = "the study folder; a second call runs only what is missing, failed or disturbed"},
           {.name = "site",
            .type = OptionType::path,
            .help = "a site file, for its launcher, wrapper and node shape"},
@@ -27,6 +26,7 @@ std::vector<OptionSpec> sweep_options() {
           {.name = "oversubscribe",
            .type = OptionType::flag,
            .help = "also run cases with more threads than cores; they get no speedup"},
+          remeasure_option(),
           no_probe_option()};
 }
 
@@ -118,10 +118,15 @@ int run_and_report(const std::vector<Case>& cases, const StudyFolder& folder, co
     std::raise(tally.signal);  // So that a calling script stops as well.
     return exit_failed;
   }
-  tell_user(fmt::format("{} measured, {} already done, {} skipped, {} failed", tally.measured, tally.reused,
-                        tally.skipped, tally.failed));
+  tell_user(fmt::format(
+      "{} measured, {} already done, {} skipped, {} failed{}", tally.measured, tally.reused, tally.skipped,
+      tally.failed,
+      tally.disturbed > 0
+          ? fmt::format("; {} stayed disturbed, and the same command tries again", tally.disturbed)
+          : ""));
   tell_user("");
   const bool results_disagree = report_folder(folder);
+  std::ranges::for_each(tally.advice, tell_user);
   return tally.failed > 0 || results_disagree ? exit_failed : exit_ok;
 }
 
@@ -153,10 +158,11 @@ int sweep_command(const Invocation& invocation) {
   if (is_a_rank()) throw InputError("sweep starts the ranks itself: run it without mpirun or srun in front");
   const SweepSettings settings{.platforms = platforms_here(slurm::read_site(site.settings)),
                                .may_oversubscribe = request.options.flag("oversubscribe"),
-                               .provenance = [&] { return gather_provenance(invocation.words); },
-                               .tell = tell_user};
-  const std::vector<Case> cases = plan_cases(study, settings.platforms);
+                               .repeats = repeat_rules(request.options),
+                               .context = launch_context(invocation.words)};
   StudyFolder folder(request.options.find<std::string>("out").value_or("out"));
+  const std::vector<Case> cases = plan_cases(study, settings.platforms, folder.curve_ids());
+  require_safe_study(folder, request.study, site, cases);
   const auto cases_to_probe_for = [&] {
     return request.options.flag("no-probe") ? std::vector<const Case*>{}
                                             : cases_to_launch(cases, folder, settings);

@@ -57,7 +57,7 @@ DecimalMark settle_mark(Sheet& sheet, const Columns& columns, Column column, con
     if (sheet.separator != ';' && (suggests_thousands || !has_comma)) mark = DecimalMark::point;
     if (sheet.separator == ';' && !has_comma) {
       sheet.warnings.push_back(
-          {"decimal-point-assumed",
+          {WarningCode::decimal_point_assumed,
            fmt::format(
                "the point in '{}' under '{}' is taken for a decimal point; if it marks thousands, remove it",
                row.cells[column], sheet.title(column))});

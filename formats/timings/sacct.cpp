@@ -70,7 +70,8 @@ void adapt_sacct(Sheet& sheet, TableHints& hints) {
     }
   } else {
     sheet.warnings.push_back(
-        {"no-job-state", "without sacct's column State, jobs that failed or timed out count as timings"});
+        {WarningCode::no_job_state,
+         "without sacct's column State, jobs that failed or timed out count as timings"});
   }
   if (const auto list = sheet.find("AllocTRES")) {
     if (!first_found(sheet, {"NNodes", "AllocNodes"})) add_resource(sheet, *list, "node", "nodes");

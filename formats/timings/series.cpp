@@ -159,7 +159,7 @@ class SeriesNamer {
         std::ranges::all_of(counts, [](const auto& entry) { return entry.second.size() == 1; });
     if (are_single && counts.size() > 2 && std::set(counts_.begin(), counts_.end()).size() == counts.size()) {
       sheet_.warnings.push_back(
-          {"one-count-each",
+          {WarningCode::one_count_each,
            fmt::format("each count is a series of its own, by {}; --series none makes them one curve",
                        titles_of(sheet_, series_.columns))});
     }

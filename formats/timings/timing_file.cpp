@@ -20,6 +20,11 @@ namespace scalelab {
 namespace timings {
 namespace {
 
+constexpr Index most_table_bytes = 50'000'000;
+constexpr Index most_table_rows = 100'000;
+constexpr Index most_table_series = 2000;
+constexpr Index most_table_columns = 1000;
+
 using Counts = std::vector<std::optional<Index>>;
 
 /// Without what a terminal or a web page adds unseen.
@@ -36,10 +41,38 @@ std::string plain_text(std::string text) {
   return text;
 }
 
+[[noreturn]] void refuse_size(const Path& path, Index limit, std::string_view what) {
+  throw InputError(fmt::format("{} has more than {} {}, which is the limit for a table; split it",
+                               path.string(), with_commas(limit), what));
+}
+
+bool is_too_large(const Path& path) {
+  std::error_code missing;
+  const auto bytes = std::filesystem::file_size(path, missing);
+  return !missing && std::cmp_greater(bytes, most_table_bytes);
+}
+
+/// Each becomes a curve, with tables and figures of its own.
+void require_few_series(const TimingTable& table) {
+  std::set<std::tuple<std::string_view, std::string_view, std::string_view, std::optional<Index>>> series;
+  for (const TimingRow& row : table.rows) {
+    series.emplace(row.series, row.problem, row.device, row.scaling == "weak" ? std::nullopt : row.size);
+    if (std::ssize(series) > most_table_series)
+      refuse_size(table.path, most_table_series, "series, problems and sizes");
+  }
+}
+
 Sheet load_sheet(const Path& path, TableHints& hints) {
+  if (is_too_large(path)) refuse_size(path, most_table_bytes, "bytes");
   TextLines lines(path);
   std::string text;
-  while (const auto line = lines.next()) text.append(*line).push_back('\n');
+  Index line_count = 0;
+  while (const auto line = lines.next()) {
+    text.append(*line).push_back('\n');
+    // hyperfine's JSON has a line for each number.
+    if (++line_count > most_table_rows && !trim(text).starts_with('{'))
+      refuse_size(path, most_table_rows, "lines");
+  }
   if (text.starts_with("PK\x03\x04") || text.starts_with("%PDF") ||
       text.substr(0, 512).find(std::string(2, '\0')) != std::string::npos) {
     throw InputError(
@@ -96,9 +129,10 @@ std::string count_unit_of(Sheet& sheet, const Columns& columns) {
   }
   if (!unit.empty()) return unit;
   sheet.warnings.push_back(
-      {"unit-assumed", fmt::format("'{}' does not say what it counts, so ranks are assumed; a name such as "
-                                   "nodes, gpus, cores or threads does",
-                                   sheet.title(*columns.count))});
+      {WarningCode::unit_assumed,
+       fmt::format("'{}' does not say what it counts, so ranks are assumed; a name such as "
+                   "nodes, gpus, cores or threads does",
+                   sheet.title(*columns.count))});
   return "ranks";
 }
 
@@ -222,7 +256,10 @@ std::string reading_of(const TimingTable& table, const Sheet& sheet, const Colum
 }
 
 TimingTable table_of(Sheet& sheet, const TableHints& hints) {
+  if (std::ssize(sheet.names) > most_table_columns) refuse_size(sheet.path, most_table_columns, "columns");
   const Columns columns = choose_columns(sheet, hints);
+  if (std::ssize(sheet.rows) * std::ssize(columns.values) > most_table_rows)
+    refuse_size(sheet.path, most_table_rows, "timings");
   const Counts counts = read_counts(sheet, columns);
   TimingTable table{.path = sheet.path, .count_unit = count_unit_of(sheet, columns)};
   const Values values = read_values(sheet, columns, hints.kind);
@@ -254,6 +291,7 @@ TimingTable table_of(Sheet& sheet, const TableHints& hints) {
     };
     if (column != columns.count && std::ranges::any_of(table.rows, has_it)) carried.push_back(column);
   }
+  require_few_series(table);
   table.reading = reading_of(table, sheet, columns, series, carried);
   table.warnings = sheet.warnings;
   return table;
@@ -275,6 +313,7 @@ bool is_timing_table(const Path& path) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return false;
   const bool is_named_json = lower_case(path.extension().string()) == ".json";
+  if (timings::is_too_large(path)) return !is_named_json;
   std::string text;
   try {
     text = read_text(path);

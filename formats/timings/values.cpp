@@ -163,7 +163,7 @@ Values read_values(Sheet& sheet, const Columns& columns, const std::string& kind
   if (values.measure.unit.empty() && values.measure.kind == "time") {
     values.measure.unit = "s";
     sheet.warnings.push_back(
-        {"unit-assumed",
+        {WarningCode::unit_assumed,
          fmt::format(
              "no unit is given for {}, so seconds are assumed; a header such as 'time (min)' gives one",
              titles_of(sheet, columns.values))});

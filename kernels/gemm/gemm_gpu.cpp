@@ -45,6 +45,12 @@ void require_honest_precision(const CudaDevice& device, Precision precision) {
   if ((precision == Precision::f32 && forced == "1") || (precision == Precision::tf32 && forced == "0")) {
     throw InputError("NVIDIA_TF32_OVERRIDE would change the precision that was asked for; unset it");
   }
+  // These make cuBLAS emulate the product on other units, whatever math mode the handle has.
+  const char* emulation =
+      precision == Precision::f64 ? "CUBLAS_EMULATE_DOUBLE_PRECISION" : "CUBLAS_EMULATE_SINGLE_PRECISION";
+  if (const char* value = std::getenv(emulation);
+      value != nullptr && *value != '\0' && std::string_view(value) != "0")
+    throw InputError(fmt::format("{} would change the arithmetic that was asked for; unset it", emulation));
   if (precision == Precision::tf32 && device.properties().major < 8) {
     throw InputError(fmt::format("the {} has no tf32 units", device.properties().name));
   }

@@ -209,7 +209,7 @@ class Prober {
     measure_links(ranks ? &*ranks : nullptr, members, "nccl", gpu);
     // Within a node NCCL names a network and does not use it.
     if (world_->max(chose_sockets ? 1 : 0) > 0 && members.by_node.size() > 1 && !request_.shares_gpu) {
-      add_warnings({{"nccl-tcp",
+      add_warnings({{WarningCode::nccl_tcp,
                      "NCCL found no fast network, and sent over TCP sockets; load the site's NCCL plug-in, "
                      "and see NCCL_DEBUG=INFO"}});
     }

@@ -50,25 +50,27 @@ bool uses_pthreads(const std::string& blas) {
 std::vector<Warning> cpu_faults(const Processor& cpu, const CpuSetup& setup) {
   std::vector<Warning> faults;
   if (const auto why = why_blas_is_slow(cpu))
-    faults.push_back({"slow-blas", fmt::format("{}; {}", *why, cure_for_slow_blas(cpu.blas, setup))});
+    faults.push_back(
+        {WarningCode::slow_blas, fmt::format("{}; {}", *why, cure_for_slow_blas(cpu.blas, setup))});
   if (uses_pthreads(cpu.blas)) {
-    faults.push_back({"pthreads-blas",
+    faults.push_back({WarningCode::pthreads_blas,
                       "this OpenBLAS starts threads of its own, which compete with OpenMP's; for runs with "
                       "several threads a rank, use its OpenMP build"});
   }
   if (setup.quota && *setup.quota < setup.usable_cores) {
-    faults.push_back({"cpu-quota", fmt::format("a control group allows the time of {:.3g} of the {}, and the "
-                                               "probe used no more; raise that quota, or give whole cores",
-                                               *setup.quota, counted(setup.usable_cores, "core"))});
+    faults.push_back(
+        {WarningCode::cpu_quota, fmt::format("a control group allows the time of {:.3g} of the {}, and the "
+                                             "probe used no more; raise that quota, or give whole cores",
+                                             *setup.quota, counted(setup.usable_cores, "core"))});
   }
   if (setup.governor == "powersave") {
-    faults.push_back({"powersave",
+    faults.push_back({WarningCode::powersave,
                       "the CPU's frequency governor is powersave, so its clock may be low or late to rise; "
                       "use performance"});
   }
   if (setup.contention > busy_machine_share) {
-    faults.push_back(
-        {"contended", fmt::format("other programs took a core for {:.0f}% of the time, so the CPU's "
+    faults.push_back({WarningCode::contended,
+                      fmt::format("other programs took a core for {:.0f}% of the time, so the CPU's "
                                   "figures may be too low; probe again on an idle machine",
                                   100 * std::min(1.0, setup.contention))});
   }
@@ -78,13 +80,13 @@ std::vector<Warning> cpu_faults(const Processor& cpu, const CpuSetup& setup) {
 std::vector<Warning> gpu_faults(const Processor& gpu, const GpuSetup& setup) {
   std::vector<Warning> faults;
   if (const auto why = why_blas_is_slow(gpu))
-    faults.push_back({"slow-blas", *why + "; use a CUDA Toolkit that knows this GPU"});
+    faults.push_back({WarningCode::slow_blas, *why + "; use a CUDA Toolkit that knows this GPU"});
   if (setup.other_programs > 0) {
-    faults.push_back({"gpu-in-use",
+    faults.push_back({WarningCode::gpu_in_use,
                       fmt::format("{} had the GPU open, so its figures may be too low; nvidia-smi says which",
                                   counted(setup.other_programs, "other program"))});
   }
-  if (setup.throttled) faults.push_back({"throttled", "the GPU ran slowly: " + *setup.throttled});
+  if (setup.throttled) faults.push_back(throttling_of("the GPU", *setup.throttled));
   return faults;
 }
 

@@ -91,6 +91,9 @@ class ScalingFigure {
       if (point.status == Status::failed || point.status == Status::timeout)
         notes_.insert(one_line(
             fmt::format("{} at {}: {}", curve.name, with_commas(point.count), to_string(point.status))));
+      if (const auto fault = gravest_of(point.warnings))
+        notes_.insert(
+            one_line(fmt::format("{} at {}: {}", curve.name, with_commas(point.count), fault->name())));
       if (spread) bases_.insert(spread->basis());
     }
     figure_["lines"].push_back(std::move(line));

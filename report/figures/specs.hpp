@@ -27,7 +27,7 @@ class Rings {
  public:
   void add(Json& line, const std::vector<Warning>& warnings) {
     line["ringed"].push_back(!warnings.empty());
-    for (const Warning& warning : warnings) codes_.insert(warning.code);
+    for (const Warning& warning : warnings) codes_.insert(warning.name());
   }
   void explain(Json& notes) const {
     if (!codes_.empty()) notes.push_back(one_line("Ringed: " + join({codes_.begin(), codes_.end()}, ", ")));

@@ -67,7 +67,7 @@ std::string system_facts(const System& system) {
   std::string text = "<dl>\n" + facts + "</dl>\n";
   for (const Machine& machine : system.files.machines) {
     for (const Warning& warning : machine.warnings)
-      text += element("p", fmt::format("Warning, {}: {}", warning.code, warning.message), "warning");
+      text += element("p", fmt::format("Warning, {}", warning.text()), "warning");
   }
   return text;
 }
@@ -224,7 +224,11 @@ class Page {
                                          has_site ? " --site site.toml" : ""));
       text += folded("The launch lines", launch_lines(system));
     }
-    return text + element("p", "This page:") + element("pre", shell_command(command));
+    text += element("p", "This page:") + element("pre", shell_command(command));
+    if (text.find("***") == std::string::npos && text.find("$DIR") == std::string::npos) return text;
+    return text +
+           element("p", "*** stands for a secret or a name, and $DIR1, $DIR2 and so on for private folders.",
+                   "footnote");
   }
 
   const Analysis& analysis_;

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "core/text.hpp"
+#include "model/file_safety.hpp"
 
 namespace scalelab {
 namespace {
@@ -12,6 +13,8 @@ namespace {
 namespace fs = std::filesystem;
 
 CaseStatus status_from_record(const Record& record, const StudyFolder& folder) {
+  if (record.is_disturbed())
+    return {.state = CaseState::disturbed, .detail = gravest_of(record.warnings)->message};
   if (record.status == Status::ok) return {.state = CaseState::done};
   if (record.status == Status::pending) return {};
   if (record.status == Status::skipped) return {.state = CaseState::skipped, .detail = record.reason};
@@ -24,7 +27,7 @@ CaseStatus status_from_record(const Record& record, const StudyFolder& folder) {
 CaseStatus status_from_job_log(const slurm::Submission& submission) {
   if (!fs::exists(submission.log))
     return {.state = CaseState::cancelled, .detail = "its job left the queue without starting"};
-  const std::string log = read_file(submission.log);
+  const std::string log = read_tail(submission.log, Index{1} << 20);
   if (log.find("DUE TO TIME LIMIT") != std::string::npos)
     return {.state = CaseState::timed_out, .detail = "its job met its time limit"};
   if (log.find("DUE TO NODE FAILURE") == std::string::npos && log.find("CANCELLED AT") != std::string::npos)
@@ -69,7 +72,7 @@ CaseStatus status_of(const Record& record, const StudyFolder& folder, const slur
 }  // namespace
 
 std::string to_string(CaseState state) {
-  constexpr std::array names{"done",      "running",   "queued",  "failed",
+  constexpr std::array names{"done",      "disturbed", "running", "queued", "failed",
                              "timed out", "cancelled", "skipped", "not run"};
   return names.at(static_cast<std::size_t>(state));
 }

@@ -4,7 +4,7 @@
 
 namespace scalelab {
 
-enum class CaseState { done, running, queued, failed, timed_out, cancelled, skipped, not_run };
+enum class CaseState { done, disturbed, running, queued, failed, timed_out, cancelled, skipped, not_run };
 std::string to_string(CaseState state);
 
 struct CaseStatus {

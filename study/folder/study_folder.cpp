@@ -4,73 +4,17 @@
 #include <unistd.h>
 
 #include <cstring>
-#include <future>
-#include <set>
 
 #include "core/error.hpp"
+#include "model/file_safety.hpp"
 #include "model/json.hpp"
-#include "study/program/agreement.hpp"
-#include "study/program/named_files.hpp"
+#include "model/redactor.hpp"
+#include "study/folder/written_files.hpp"
 
 namespace scalelab {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::vector<Path> json_files_in(const Path& folder) {
-  std::vector<Path> files;
-  std::error_code error;
-  for (const auto& entry : fs::directory_iterator(folder, error)) {
-    // A copy made on a Mac has a hidden ._ twin of every file.
-    if (entry.path().extension() == ".json" && !entry.path().filename().string().starts_with('.'))
-      files.push_back(entry);
-  }
-  if (error) throw InputError(fmt::format("cannot read {}: {}", folder.string(), error.message()));
-  std::ranges::sort(files);
-  return files;
-}
-
-std::vector<Path> record_files_under(const Path& path) {
-  if (!fs::is_directory(path)) return {path};
-  if (!fs::is_directory(path / "records")) return json_files_in(path);
-  std::vector<Path> files = json_files_in(path / "records");
-  if (!fs::is_directory(path / "cases")) return files;
-  for (const Path& request : json_files_in(path / "cases")) {
-    if (!fs::exists(path / "records" / request.filename())) files.push_back(request);
-  }
-  return files;
-}
-
-std::optional<Record> try_record(const Path& path) {
-  try {
-    return record_from_json(read_file(path));
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
-}
-
-/// Each file's record, or what is wrong with it. Parsing is most of a large report's time, so threads share
-/// it.
-std::vector<std::variant<std::string, Record>> read_records(const std::vector<Path>& files) {
-  std::vector<std::variant<std::string, Record>> outcomes(files.size());
-  const auto read_share = [&](std::size_t first, std::size_t stride) {
-    for (std::size_t i = first; i < files.size(); i += stride) {
-      try {
-        outcomes[i] = record_from_json(read_file(files[i]));
-      } catch (const InputError& error) {
-        outcomes[i] = fmt::format("{}: {}", files[i].string(), error.what());
-      }
-    }
-  };
-  constexpr std::size_t most_threads = 4;
-  const std::size_t threads = std::min(most_threads, 1 + files.size() / 200);
-  std::vector<std::future<void>> others;
-  for (std::size_t first = 1; first < threads; ++first)
-    others.push_back(std::async(read_share, first, threads));
-  read_share(0, threads);
-  for (std::future<void>& other : others) other.get();
-  return outcomes;
-}
 
 void refuse_newer_schema(const Path& path) {
   if (try_record(path) || ::access(path.c_str(), R_OK) != 0 || !fs::is_regular_file(path)) return;
@@ -95,14 +39,20 @@ void remove_stale_partials(const Path& folder) {
   }
 }
 
-/// Keeps the point in its table: without it, the next count could pass for the baseline.
-std::optional<Record> stand_in_for(const Path& unreadable) {
-  if (unreadable.parent_path().filename() != "records") return std::nullopt;
-  auto request = try_record(unreadable.parent_path().parent_path() / "cases" / unreadable.filename());
-  if (!request) return std::nullopt;
-  request->status = Status::failed;
-  request->reason = "its record cannot be read";
-  return request;
+/// Before there were lists, a study folder's study.toml and site.toml were always its own.
+WrittenFiles saved_files(const Path& root) {
+  WrittenFiles files(root, "study", [](const std::string&) {});
+  if (files.has_list() || !fs::exists(root / "records") || !fs::exists(root / "cases")) return files;
+  for (const char* name : {"study.toml", "site.toml"}) {
+    if (fs::exists(root / name)) files.adopt(name, true);
+  }
+  return files;
+}
+
+bool needs_copy(const Path& copy, const Path& original, const std::string& text) {
+  std::error_code ignored;
+  return !text.empty() && !fs::equivalent(original, copy, ignored) &&
+         !(stamp_of(copy) && read_file(copy) == text);
 }
 
 }  // namespace
@@ -119,6 +69,13 @@ std::vector<Path> StudyFolder::machine_files() const {
 }
 
 void StudyFolder::open_for_writing(const ProgressSink& tell) {
+  WrittenFiles saved = saved_files(root_);
+  make_directories(root_);
+  {
+    // Launch lines and programs' output may hold secrets.
+    const OwnerOnly privately;
+    make_directories(root_ / "logs");
+  }
   for (const Path& folder : {root_, root_ / "cases", root_ / "records", root_ / "logs"}) {
     make_directories(folder);
     if (::access(folder.c_str(), W_OK | X_OK) != 0) {
@@ -131,6 +88,8 @@ void StudyFolder::open_for_writing(const ProgressSink& tell) {
     std::ranges::for_each(json_files_in(root_ / name), refuse_newer_schema);
   for (const char* name : {"cases", "records", "logs", "report"}) remove_stale_partials(root_ / name);
   require_room();
+  for (const std::string& name : saved.names()) restrict_to_owner(root_ / name);
+  saved.settle();
 }
 
 void StudyFolder::require_room() const {
@@ -150,8 +109,23 @@ void StudyFolder::require_room() const {
   ::unlink(trial.c_str());
 }
 
-void StudyFolder::save(const std::string& file_name, const std::string& text) const {
-  write_keeping_earlier(root_ / file_name, text);
+void StudyFolder::require_savable(const std::string& file_name, const Path& original,
+                                  const std::string& text) const {
+  if (needs_copy(root_ / file_name, original, text)) saved_files(root_).require_ours(file_name);
+}
+
+void StudyFolder::save(const std::string& file_name, const Path& original, const std::string& text) const {
+  if (!needs_copy(root_ / file_name, original, text)) return;
+  WrittenFiles files = saved_files(root_);
+  files.require_ours(file_name);
+  // Taken for edited, the earlier copy is kept.
+  if (fs::exists(root_ / file_name)) restrict_to_owner(root_ / file_name);
+  files.adopt(file_name, true);
+  {
+    const OwnerOnly privately;
+    files.write(file_name, text);
+  }
+  files.settle();
 }
 
 void StudyFolder::store_requests(const std::vector<Case>& cases) const {
@@ -159,7 +133,7 @@ void StudyFolder::store_requests(const std::vector<Case>& cases) const {
     Record request = item.request;
     request.status = Status::pending;
     const Path path = request_path(item.info().id);
-    const std::string text = to_json(request);
+    const std::string text = to_json(Redactor().record(request));
     if (!fs::exists(path) || read_file(path) != text) write_file_atomically(path, text);
   }
 }
@@ -181,42 +155,12 @@ std::vector<Record> StudyFolder::requests() const {
   return requests;
 }
 
-int StudyFolder::set_aside_outdated(const std::vector<Case>& cases) const {
-  const Path attic = root_ / "superseded";
+std::set<std::string> StudyFolder::curve_ids() const {
   std::set<std::string> ids;
-  std::set<std::string> curves;
-  std::set<std::tuple<std::string, int, int, std::string>> points;
-  for (const Case& item : cases) {
-    ids.insert(item.info().id);
-    curves.insert(item.info().curve_id);
-    points.emplace(item.info().curve_id, item.request.ranks, item.request.threads, item.request.title);
-    const Path path = record_path(item.info().id);
-    if (fs::exists(attic / path.filename()) && !fs::exists(path)) fs::rename(attic / path.filename(), path);
+  for (const char* name : {"cases", "records", "superseded"}) {
+    for (const auto& [path, record] : case_records_in(root_ / name)) ids.insert(record.study_case->curve_id);
   }
-  const auto is_of_this_study = [&](const Record& record) {
-    return !cases.empty() && record.study_case->study == cases[0].info().study;
-  };
-  for (const Record& request : requests()) {
-    if (is_of_this_study(request) && !ids.contains(request.study_case->id))
-      fs::remove(request_path(request.study_case->id));
-  }
-
-  int moved = 0;
-  for (const Path& path : json_files_in(root_ / "records")) {
-    const auto record = try_record(path);
-    if (!record || !record->study_case || !is_of_this_study(*record)) continue;
-    // A count that was dropped stays on its curve, unless values of per_count, which may have changed, go
-    // with it.
-    const std::string& curve = record->study_case->curve_id;
-    const bool has_own_values = record->program && !record->title.empty();
-    if (has_own_values ? points.contains({curve, record->ranks, record->threads, record->title})
-                       : curves.contains(curve))
-      continue;
-    make_directories(attic);
-    fs::rename(path, unused_name(attic / path.filename()));
-    ++moved;
-  }
-  return moved;
+  return ids;
 }
 
 std::optional<Record> StudyFolder::find_record(const std::string& id) const {
@@ -225,7 +169,7 @@ std::optional<Record> StudyFolder::find_record(const std::string& id) const {
 
 bool StudyFolder::is_done(const std::string& id) const {
   const auto record = find_record(id);
-  return record && record->status == Status::ok;
+  return record && record->status == Status::ok && !record->is_disturbed();
 }
 
 void StudyFolder::set_aside_if_damaged(const std::string& id, const ProgressSink& tell) const {
@@ -245,42 +189,9 @@ void StudyFolder::set_aside_if_damaged(const std::string& id, const ProgressSink
 
 void StudyFolder::store_record(const Record& record) const {
   const std::string& id = record.study_case->id;
-  if (!is_done(id)) write_file_atomically(record_path(id), to_json(record));
-}
-
-StoredRecords load_records(const std::vector<Path>& paths) {
-  std::vector<Path> files;
-  std::set<Path> seen;
-  for (const Path& path : paths) {
-    if (!fs::exists(path)) throw InputError(fmt::format("there is no file or folder {}", path.string()));
-    for (const Path& file : record_files_under(path)) {
-      if (seen.insert(fs::weakly_canonical(file)).second) files.push_back(file);
-    }
-  }
-  StoredRecords stored;
-  std::vector<std::variant<std::string, Record>> outcomes = read_records(files);
-  stored.records.reserve(files.size());
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    const Path real = fs::weakly_canonical(files[i]);
-    const Path parent = real.parent_path();
-    if (const auto* complaint = std::get_if<std::string>(&outcomes[i])) {
-      stored.complaints.push_back(*complaint);
-      if (auto stand_in = stand_in_for(real))
-        stored.records.emplace_back(std::move(*stand_in), parent.parent_path());
-      continue;
-    }
-    const bool is_in_study = parent.filename() == "records" || parent.filename() == "cases";
-    stored.records.emplace_back(std::move(std::get<Record>(outcomes[i])),
-                                is_in_study ? parent.parent_path() : parent);
-  }
-  if (stored.complaints.size() == files.size()) stored.records.clear();  // Stand-ins alone report nothing.
-  std::map<Path, std::vector<Record*>> by_folder;
-  for (auto& [record, folder] : stored.records) by_folder[folder].push_back(&record);
-  for (const auto& entry : by_folder) {
-    check_agreement(entry.second);
-    warn_of_mixed_files(entry.second);
-  }
-  return stored;
+  const std::optional<Record> earlier = find_record(id);
+  if (!earlier || earlier->status != Status::ok)
+    write_file_atomically(record_path(id), to_json(without_secrets(record)));
 }
 
 }  // namespace scalelab

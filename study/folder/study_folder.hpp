@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "study/folder/folder_lock.hpp"
+#include "study/folder/stored_records.hpp"
 #include "study/plan/cases.hpp"
 
 namespace scalelab {
@@ -19,6 +20,7 @@ class StudyFolder {
   /// For messages; every other path is absolute.
   const Path& as_typed() const { return as_typed_; }
   const Path& root() const { return root_; }
+  Path request_path(const std::string& id) const { return root_ / "cases" / (id + ".json"); }
   Path record_path(const std::string& id) const { return root_ / "records" / (id + ".json"); }
   Path log_path(const std::string& id) const { return root_ / "logs" / (id + ".log"); }
   /// Where a launch leaves its record, until that has been verified.
@@ -36,8 +38,11 @@ class StudyFolder {
   bool is_being_written() const { return lock_ != nullptr || FolderLock::is_held(root_); }
   /// Refuses a full disk or quota.
   void require_room() const;
-  /// An earlier, different file is kept as study.1.toml, study.2.toml and so on.
-  void save(const std::string& file_name, const std::string& text) const;
+  /// Copies a study or site file into the folder, for its owner alone. An earlier, different copy is kept as
+  /// study.1.toml, study.2.toml and so on. Does nothing for no text, or if the copy would be the original.
+  void save(const std::string& file_name, const Path& original, const std::string& text) const;
+  /// Refuses if that would replace a file of the user's.
+  void require_savable(const std::string& file_name, const Path& original, const std::string& text) const;
 
   /// Notes what each case asks for, so that a job can run it and a report can miss it.
   void store_requests(const std::vector<Case>& cases) const;
@@ -45,36 +50,22 @@ class StudyFolder {
   /// In the order of the study.
   std::vector<Record> requests() const;
 
-  /// Moves the records of curves that this study no longer has to superseded/, and brings back those of
-  /// cases that it has again. Returns how many left.
-  int set_aside_outdated(const std::vector<Case>& cases) const;
+  /// The ids of all curves that have a case or a record here, superseded ones included.
+  std::set<std::string> curve_ids() const;
 
   /// Nothing if there is none, or if it is damaged.
   std::optional<Record> find_record(const std::string& id) const;
+  /// Whether it has a good record that nothing disturbed.
   bool is_done(const std::string& id) const;
   /// Moves a record that cannot be read to logs/, and says so.
   void set_aside_if_damaged(const std::string& id, const ProgressSink& tell) const;
-  /// Never replaces a good one.
+  /// Without its secrets. Never replaces one that has a time.
   void store_record(const Record& record) const;
 
  private:
-  Path request_path(const std::string& id) const { return root_ / "cases" / (id + ".json"); }
-
   Path as_typed_;
   Path root_;
   std::unique_ptr<FolderLock> lock_;
 };
-
-struct StoredRecords {
-  /// A record, with the folder that it was found in.
-  std::vector<std::pair<Record, Path>> records;
-  /// One message for each file that could not be read.
-  std::vector<std::string> complaints;
-};
-
-/// Each path is a study folder, a folder of records, or one record. A file reached twice counts once.
-/// A study's cases that have no record yet come as pending ones, and those whose record cannot be read as
-/// failed ones. Programs' results and files are compared.
-StoredRecords load_records(const std::vector<Path>& paths);
 
 }  // namespace scalelab

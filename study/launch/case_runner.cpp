@@ -7,11 +7,15 @@
 #include "core/error.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
+#include "model/conditions.hpp"
+#include "model/redactor.hpp"
+#include "study/folder/superseded.hpp"
 #include "study/launch/launch_command.hpp"
+#include "study/launch/launch_log.hpp"
 #include "study/launch/rank_phases.hpp"
 #include "study/program/contention.hpp"
+#include "study/program/input_files.hpp"
 #include "study/program/metric.hpp"
-#include "study/program/named_files.hpp"
 #include "study/program/rank_notes.hpp"
 #include "study/program/run_folder.hpp"
 #include "study/slurm/client.hpp"
@@ -19,39 +23,8 @@
 namespace scalelab {
 namespace {
 
-/// A log's first line is the command, which could match the very pattern that is sought in its output.
-std::string output_in(const Path& log) {
-  const std::string text = read_file(log);
-  return text.starts_with("$ ") ? text.substr(text.find('\n') + 1) : text;
-}
-
-bool holds_any(std::string_view line, std::initializer_list<std::string_view> phrases) {
-  return std::ranges::any_of(
-      phrases, [&](std::string_view phrase) { return line.find(phrase) != std::string_view::npos; });
-}
-
-/// After a rank fails, launchers say so at length, and would push the rank's own last words out of sight.
-std::vector<std::string_view> without_launchers_epilogue(const std::vector<std::string_view>& lines) {
-  std::vector<std::string_view> kept;
-  bool is_in_notice = false;  // Open MPI's end with a rule.
-  for (const std::string_view line : lines) {
-    if (holds_any(line, {"Primary job  terminated normally", "detected that one or more processes exited",
-                         "MPI_ABORT was invoked on rank"}))
-      is_in_notice = true;
-    if (line.starts_with("-----")) is_in_notice = false;
-    const bool is_from_srun = (line.starts_with("srun: ") || line.starts_with("slurmstepd")) &&
-                              holds_any(line, {": Exited with exit code", ": Terminat", "*** STEP "});
-    if (!is_in_notice && !is_from_srun) kept.push_back(line);
-  }
-  return kept;
-}
-
-std::string with_end_of_log(const std::string& what, const Path& log) {
-  const std::string end = join(end_of_log(log, 3), " / ");
-  return end.empty() ? what
-                     : fmt::format("{}; the output ends: {}", what,
-                                   end.substr(end.size() - std::min<std::size_t>(end.size(), 300)));
-}
+/// A disturbance that outlasts these will not pass by waiting here.
+constexpr int most_attempts = 3;
 
 RankPhases phases_of(const Record& request, const StudyFolder& folder) {
   return {folder.notes_path(request.study_case->id), request.ranks};
@@ -60,7 +33,7 @@ RankPhases phases_of(const Record& request, const StudyFolder& folder) {
 /// The rank that died or our own message, if there is one; else what was said last.
 std::string explain_failure(const Record& request, const ProcessOutcome& outcome, const StudyFolder& folder) {
   const Path log = folder.log_path(request.study_case->id);
-  if (std::string cause = phases_of(request, folder).explain_failure(output_in(log)); !cause.empty())
+  if (std::string cause = phases_of(request, folder).explain_failure(ends_of_output(log)); !cause.empty())
     return cause;
   if (outcome.succeeded()) return with_end_of_log("the launch left no record", log);
   return with_end_of_log(
@@ -82,7 +55,8 @@ void require_as_asked(const Record& record, const Record& request) {
     throw std::runtime_error(
         fmt::format("it ran on {}, and not on {}", counted(*record.nodes, "node"), *nodes));
   }
-  if (!std::ranges::equal(record.inputs, request.inputs, {}, &InputFile::digest, &InputFile::digest)) {
+  if (!request.program &&
+      !std::ranges::equal(record.inputs, request.inputs, {}, &InputFile::digest, &InputFile::digest)) {
     throw std::runtime_error("an input file has changed since the study was planned");
   }
 }
@@ -97,21 +71,23 @@ Record workload_record(const Record& request, const ProcessOutcome& outcome, con
   return record;
 }
 
-Record program_record(Record record, const ProcessOutcome& outcome, const StudyFolder& folder) {
+Record program_record(Record record, const ProcessOutcome& outcome, const ProgramOutput& output,
+                      const StudyFolder& folder) {
   const std::string& id = record.study_case->id;
   if (!outcome.succeeded()) throw std::runtime_error(explain_failure(record, outcome, folder));
   try {
-    read_figures({output_in(folder.log_path(id)), folder.run_path(id), outcome.seconds}, record);
+    read_figures(output, record);
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(with_end_of_log(error.what(), folder.log_path(id)));
   }
   audit_placement(read_rank_notes(folder.notes_path(id)), record);
-  for (InputFile& input : record.inputs) input = identify_input(input.path, digest_of_file(input.path));
   record.status = Status::ok;
   return record;
 }
 
-Record collect_record(const Record& request, const ProcessOutcome& outcome, const StudyFolder& folder) {
+/// `output` is for a program.
+Record collect_record(const Record& request, const ProcessOutcome& outcome, const ProgramOutput& output,
+                      const StudyFolder& folder) {
   Record failure = request;
   add_placement(read_rank_notes(folder.notes_path(request.study_case->id)), failure);
   if (outcome.ending == ProcessOutcome::Ending::timed_out) {
@@ -123,7 +99,7 @@ Record collect_record(const Record& request, const ProcessOutcome& outcome, cons
     return failure;
   }
   try {
-    Record record = request.program ? program_record(request, outcome, folder)
+    Record record = request.program ? program_record(request, outcome, output, folder)
                                     : workload_record(request, outcome, folder);
     require_as_asked(record, request);
     return record;
@@ -143,86 +119,152 @@ void name_the_slots_node(const CaseInfo& info, Command& command) {
     option[1].replace(0, word.size(), slurm::allocated_hosts().at(info.slot->node));
 }
 
-std::optional<RunFolder> make_run_folder(const Record& request, const StudyFolder& folder) {
-  if (!request.program) return std::nullopt;
-  std::vector<Path> outputs;
-  for (const auto& output : {request.program->metric, request.program->result}) {
-    if (output && !output->file.empty()) outputs.push_back(Path(output->file).lexically_normal());
-  }
-  return RunFolder(folder.run_path(request.study_case->id), request.program->workdir, outputs);
-}
-
 /// Ranks that Slurm or ssh starts are not, so their processor time is not known here.
 bool is_made_of_descendants(const Record& record, const StudyFolder& folder) {
   return !record.provenance.slurm.contains("job_id") && record.nodes == 1 &&
          phases_of(record, folder).are_all_local();
 }
 
+/// What only the launcher's side can see of a user's program: which files it read, and who else used its
+/// cores and GPUs. Make it just before the launch.
+class ProgramWatch {
+ public:
+  ProgramWatch(const Record& request, const Command& command, const StudyFolder& folder,
+               const LaunchContext& context)
+      : context_(context),
+        // The search reads originals, which a link in the run folder would take for the launch's reading.
+        named_files_(*request.program, command.environment, digests_),
+        run_folder_(folder.run_path(request.study_case->id), *request.program, folder.root()),
+        awaited_files_(await_files(*request.program, command.folder)),
+        busy_gpus_(request.device == "gpu" ? context.busy_gpus() : std::set<std::string>{}),
+        busy_before_(read_busy_seconds()) {}
+
+  const std::map<std::string, AwaitedFile>& awaited_files() const { return awaited_files_; }
+  void end() { busy_after_ = read_busy_seconds(); }
+
+  void complete(Record& record, const ProcessOutcome& outcome, const StudyFolder& folder) {
+    if (record.status != Status::ok) return;
+    const bool is_local = is_made_of_descendants(record, folder);
+    named_files_.note_all(run_folder_, is_local, record);
+    const std::vector<RankNote> notes = read_rank_notes(folder.notes_path(record.study_case->id));
+    if (is_local && !has_warning(record.warnings, WarningCode::oversubscribed)) {
+      const double share =
+          contention_of(notes, Index{record.ranks} * record.threads, outcome, busy_before_, busy_after_);
+      if (auto warning = judge_contention(share, record.program->busy_limit))
+        record.warnings.push_back(std::move(*warning));
+    }
+    if (record.device == "gpu") busy_gpus_.merge(context_.busy_gpus());
+    for (const RankNote& note : notes) {
+      const auto gpu = std::ranges::find_first_of(note.gpus, busy_gpus_);
+      if (gpu != note.gpus.end())
+        warn_once(record.warnings,
+                  {WarningCode::gpu_in_use,
+                   fmt::format("another program was computing on {} of {}; nvidia-smi says which", *gpu,
+                               note.host)});
+    }
+  }
+
+  std::vector<Path> tidy_up() const { return run_folder_.tidy_up(); }
+
+ private:
+  const LaunchContext& context_;
+  FileDigests digests_;
+  NamedFiles named_files_;
+  RunFolder run_folder_;
+  std::map<std::string, AwaitedFile> awaited_files_;
+  std::set<std::string> busy_gpus_;
+  BusySeconds busy_before_;
+  BusySeconds busy_after_;
+};
+
 CaseOutcome launch_and_collect(const Record& request, const Command& command, const StudyFolder& folder,
-                               const Provenance& provenance) {
+                               const LaunchContext& context) {
   const CaseInfo& info = *request.study_case;
   File log(folder.log_path(info.id), File::Mode::append);
+  restrict_to_owner(log.path());
   const std::string heading = "$ " + one_line(command.as_typed()) + "\n";
   log.write_at(0, std::as_bytes(std::span(heading)));
 
-  const FileDigests files_before = NamedFiles().of(request, command.environment);
-  const BusySeconds busy_before = read_busy_seconds();
+  const Provenance provenance = request.program ? context.provenance() : Provenance{};
+  std::optional<ProgramWatch> watch;
+  if (request.program) watch.emplace(request, command, folder, context);
   const ProcessOutcome outcome = run_catching_signals(command, log, info.timeout_seconds.value());
-  const BusySeconds busy_after = read_busy_seconds();
-  if (outcome.ending == ProcessOutcome::Ending::interrupted)
+  if (watch) watch->end();
+  if (outcome.ending == ProcessOutcome::Ending::interrupted) {
+    if (watch) watch->tidy_up();
     return {.signal = outcome.code, .seconds = outcome.seconds};
+  }
 
-  Record record = collect_record(request, outcome, folder);
+  // The heading could match the very pattern that is sought in the output.
+  ProgramOutput output{.printed = {log.path(), std::ssize(heading)}, .wall_seconds = outcome.seconds};
+  if (watch) output.files = watch->awaited_files();
+  Record record = collect_record(request, outcome, output, folder);
   record.study_case->command = command.words;
+  record.study_case->confirms = has_set_aside(folder, info.id, WarningCode::superlinear);
+  if (watch) {
+    record.provenance = provenance;
+    watch->complete(record, outcome, folder);
+    for (const Path& changed : watch->tidy_up()) {
+      record.warnings.push_back(
+          {WarningCode::changed_input,
+           fmt::format("{} changed during the launch, which reached it by a link", changed.string())});
+    }
+  }
   if (request.program || record.status != Status::ok) {
     // A full disk is no fault of the case; and in output that it cut off, 12.5 may read as 1.
     folder.require_room();
     log.write_at(log.size(), std::as_bytes(std::span("\n", 1)));
     log.flush();
   }
-  if (request.program) record.provenance = provenance;
-  if (request.program && record.status == Status::ok) {
-    note_named_files(files_before, NamedFiles().of(request, command.environment), record);
-    if (is_made_of_descendants(record, folder)) {
-      if (auto warning =
-              contention_of(read_rank_notes(folder.notes_path(info.id)), Index{record.ranks} * record.threads,
-                            outcome, busy_before, busy_after))
-        record.warnings.push_back(std::move(*warning));
-    }
-  }
-  return {.record = std::move(record), .seconds = outcome.seconds};
+  return {.record = without_secrets(record, command.environment), .seconds = outcome.seconds};
+}
+
+CaseOutcome attempt_case(const Record& request, const Command& command, const StudyFolder& folder,
+                         const LaunchContext& context) {
+  const std::string& id = request.study_case->id;
+  const auto clear_traces = [&] {
+    std::filesystem::remove(folder.unverified_path(id));
+    std::filesystem::remove_all(folder.notes_path(id));
+  };
+  clear_traces();
+  folder.require_room();
+  if (const auto earlier = folder.find_record(id); earlier && earlier->is_disturbed())
+    set_aside(folder, id, gravest_of(earlier->warnings)->code);
+  make_directories(folder.notes_path(id));
+  CaseOutcome outcome = launch_and_collect(request, command, folder, context);
+  if (outcome.record) folder.store_record(*outcome.record);
+  clear_traces();
+  return outcome;
 }
 
 }  // namespace
 
 CaseOutcome run_case(const Record& request, Command command, const StudyFolder& folder,
-                     const Provenance& provenance, const ProgressSink& tell) {
+                     const LaunchContext& context) {
   const CaseInfo& info = *request.study_case;
-  const CaseClaim claim(folder.root(), info.id, info.timeout_seconds.value(), tell);
+  const CaseClaim claim(folder.root(), info.id, info.timeout_seconds.value(), context.tell);
   if (folder.is_done(info.id)) return {.record = folder.find_record(info.id)};
-  folder.set_aside_if_damaged(info.id, tell);
-
-  const auto clear_traces = [&] {
-    std::filesystem::remove(folder.unverified_path(info.id));
-    std::filesystem::remove_all(folder.notes_path(info.id));
-  };
-  clear_traces();
-  const std::optional<RunFolder> run_folder = make_run_folder(request, folder);
-  if (run_folder) command.folder = folder.run_path(info.id);
-  folder.require_room();
-  make_directories(folder.notes_path(info.id));
+  folder.set_aside_if_damaged(info.id, context.tell);
   name_the_slots_node(info, command);
-
-  CaseOutcome result = launch_and_collect(request, command, folder, provenance);
-  for (const Path& changed : run_folder ? run_folder->tidy_up() : std::vector<Path>{}) {
-    if (result.record)
-      result.record->warnings.push_back(
-          {"changed-input",
-           fmt::format("{} changed during the launch, which reached it by a link", changed.string())});
+  if (request.program) {
+    command.folder = folder.run_path(info.id);
+    // The copies of private files are no longer guarded by the folders that the originals lie in.
+    const OwnerOnly privately;
+    make_directories(command.folder.parent_path());
   }
-  if (result.record) folder.store_record(*result.record);
-  clear_traces();
-  return result;
+
+  double seconds = 0;
+  for (int attempt = 1;; ++attempt) {
+    CaseOutcome outcome = attempt_case(request, command, folder, context);
+    seconds += outcome.seconds;
+    // A job has asked for no more time than its cases' timeouts.
+    const bool has_time = seconds + outcome.seconds < *info.timeout_seconds;
+    outcome.seconds = seconds;
+    if (!outcome.record || !outcome.record->is_disturbed() || attempt == most_attempts || !has_time)
+      return outcome;
+    context.tell(
+        fmt::format("    disturbed, so launching again: {}", gravest_of(outcome.record->warnings)->message));
+  }
 }
 
 std::string describe_outcome(const Record& record, const StudyFolder& folder) {
@@ -239,18 +281,8 @@ std::string describe_outcome(const Record& record, const StudyFolder& folder) {
     text = fmt::format("{} a step, {}", time,
                        record.rate ? with_prefix(record.rate->value, record.rate->unit) : "no rate");
   }
-  for (const Warning& warning : record.warnings) text += fmt::format(" [{}]", warning.code);
+  for (const Warning& warning : record.warnings) text += fmt::format(" [{}]", warning.name());
   return text;
-}
-
-std::vector<std::string> end_of_log(const Path& path, Index lines) {
-  if (!std::filesystem::exists(path)) return {};
-  const std::string output = output_in(path);
-  std::vector<std::string_view> all = without_launchers_epilogue(split(output, "\r\n"));
-  std::erase_if(
-      all, [](std::string_view line) { return line.find_first_not_of("-= \t") == std::string_view::npos; });
-  all.erase(std::unique(all.begin(), all.end()), all.end());  // Ranks often fail in chorus.
-  return {all.end() - std::min(std::ssize(all), lines), all.end()};
 }
 
 }  // namespace scalelab

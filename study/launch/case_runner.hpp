@@ -12,16 +12,22 @@ struct CaseOutcome {
   double seconds = 0;
 };
 
-/// Launches one case within its time limit, verifies what it left, and stores its record. `provenance` goes
-/// into the record of a user's program; a workload gives its own. If another job is running the case, this
-/// waits, and returns that job's record if it is good.
+/// What a launch needs from the program around it.
+struct LaunchContext {
+  /// This build and this moment, for the record of a user's program. A workload gives its own.
+  std::function<Provenance()> provenance;
+  /// The UUIDs of this node's GPUs on which something is running.
+  std::function<std::set<std::string>()> busy_gpus;
+  ProgressSink tell;
+};
+
+/// Launches one case within its time limit, verifies what it left, and stores its record. A launch that was
+/// disturbed is set aside and made again, twice at most. If another job is running the case, this waits, and
+/// returns that job's record if it is good.
 CaseOutcome run_case(const Record& request, Command command, const StudyFolder& folder,
-                     const Provenance& provenance, const ProgressSink& tell);
+                     const LaunchContext& context);
 
 /// A line on how it went.
 std::string describe_outcome(const Record& record, const StudyFolder& folder);
-
-/// Its last lines that say anything.
-std::vector<std::string> end_of_log(const Path& path, Index lines);
 
 }  // namespace scalelab

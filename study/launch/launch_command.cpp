@@ -7,12 +7,12 @@
 
 #include "core/run_options.hpp"
 #include "core/text.hpp"
+#include "study/program/workdir.hpp"
 
 namespace scalelab {
 namespace {
 
 using Words = std::vector<std::string>;
-using Variables = std::map<std::string, std::string>;
 
 void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
 
@@ -167,7 +167,17 @@ Words rank_prefix(const Case& item, const Platforms& platforms, const StudyFolde
 }
 
 Words program_words(const Case& item, const Platforms& platforms, const StudyFolder& folder) {
-  if (item.request.program) return item.request.program->command;
+  if (const auto& program = item.request.program) {
+    // The launch's own copy, so that what a script writes beside itself is no original either.
+    Words words = program->command;
+    const Path path = words[0];
+    // A program may go by the name of a link to it.
+    if (path.is_absolute() && name_within(path, program->workdir)) {
+      if (const auto folder_name = name_within(path.parent_path(), program->workdir))
+        words[0] = "./" + (*folder_name / path.filename()).lexically_normal().string();
+    }
+    return words;
+  }
   Options options = item.options;
   options.set("json", folder.unverified_path(item.info().id).string());
   options.set("notes", folder.notes_path(item.info().id).string());

@@ -139,16 +139,6 @@ void exec_program(std::vector<std::string> words) {
   throw InputError(fmt::format("cannot run {}: {}", words[0], std::strerror(errno)));
 }
 
-std::map<std::string, std::string> own_environment() {
-  std::map<std::string, std::string> variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    if (const std::size_t equals = text.find('='); equals != std::string_view::npos)
-      variables.emplace(text.substr(0, equals), text.substr(equals + 1));
-  }
-  return variables;
-}
-
 std::optional<Path> find_program(const std::string& name) {
   const char* search_path = std::getenv("PATH");
   return find_program(name, search_path != nullptr ? search_path : "/usr/bin:/bin");

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/files.hpp"
+#include "model/environment.hpp"
 
 namespace scalelab {
 
@@ -56,9 +57,6 @@ CapturedOutput capture_output(const Command& command, double timeout_seconds);
 
 /// Replaces this process by the program, which is sought on PATH.
 [[noreturn]] void exec_program(std::vector<std::string> words);
-
-/// This process's variables.
-std::map<std::string, std::string> own_environment();
 
 /// A name with a slash is taken as it is; any other is sought on PATH.
 std::optional<Path> find_program(const std::string& name);

@@ -7,6 +7,8 @@
 #include "core/error.hpp"
 #include "core/run_options.hpp"
 #include "core/text.hpp"
+#include "model/identity.hpp"
+#include "model/redactor.hpp"
 #include "model/request.hpp"
 #include "study/launch/process.hpp"
 #include "study/plan/capacity.hpp"
@@ -15,42 +17,43 @@
 namespace scalelab {
 namespace {
 
-/// Changes whenever the curve would measure something else. Adding counts or launches does not.
-std::string identify_curve(const CurvePlan& curve, Options options, const std::vector<InputFile>& inputs,
-                           const SettledCount& first) {
-  for (const char* untimed : {"input", "output", "json", "energy-window"}) options.erase(untimed);
-  std::vector<std::string> words = options.to_arguments();
-  words.insert(words.end(),
-               {curve.name, curve.workload != nullptr ? curve.workload->info().name : "", curve.problem});
-  if (curve.weak)
-    words.push_back(fmt::format("weak {} from {}", static_cast<int>(*curve.weak), first.resources));
-  if (curve.survey) words.push_back(fmt::format("survey {} of {}", curve.survey->of_gpus, first.ranks));
-  const Count& count = curve.counts.front();
-  if (count.nodes) words.push_back(fmt::format("{} on each node", first.ranks / first.nodes));
-  const bool threads_are_counts =
-      std::ranges::any_of(curve.counts, [&](const Count& other) { return other.threads != count.threads; });
-  if (!threads_are_counts) words.push_back(fmt::format("{} threads", count.threads));
-  for (const InputFile& input : inputs) words.push_back(input.digest);
-  const auto add_pairs = [&](const Placeholders& pairs) {
-    for (const auto& [name, value] : pairs) words.push_back(fmt::format("{}={}", name, value));
-  };
-  add_pairs(curve.launch.environment);
-  add_pairs(curve.parameters);
-  words.insert(words.end(), curve.launch.launcher_arguments.begin(), curve.launch.launcher_arguments.end());
-  if (curve.program) {
-    Record holder{.program = curve.program};
-    holder.program->workdir.clear();  // A study that is moved with its files stays the same study.
-    words.push_back(to_json(holder));
+CurveIdentity identify_curve(const CurvePlan& curve, const Problem& base, const SettledCount& first) {
+  CurveIdentity identity{
+      .series = curve.name,
+      .problem = curve.problem,
+      .size = base.size,
+      .options = measured_options(
+          curve.options, run_options(curve.workload != nullptr ? curve.workload->info() : WorkloadInfo{})),
+      .weak = curve.weak,
+      .environment = curve.launch.environment,
+      .launcher_arguments = curve.launch.launcher_arguments,
+      .program = curve.program,
+      .parameters = curve.parameters};
+  if (curve.workload != nullptr) identity.workload = curve.workload->info().name;
+  if (curve.weak) identity.weak_from = first.resources;
+  if (curve.survey) {
+    identity.survey = curve.survey->of_gpus ? "gpu" : "node";
+    identity.survey_ranks = first.ranks;
   }
-  return format_digest(digest_of(shell_command(words))).substr(0, 12);
+  const Count& count = curve.counts.front();
+  if (count.nodes) identity.ranks_per_node = first.ranks / first.nodes;
+  if (std::ranges::count(curve.counts, count.threads, &Count::threads) == std::ssize(curve.counts))
+    identity.threads = count.threads;
+  return identity;
 }
 
-std::string case_id(const Record& request, const Placeholders& per_count) {
+/// A curve's id, and the name that its cases' ids begin with.
+struct CurveName {
+  std::string id;
+  std::string series;
+};
+
+std::string case_id(const Record& request, const CurveName& curve, const Placeholders& per_count) {
   const CaseInfo& info = *request.study_case;
-  std::string id = fmt::format("{}-{}x{}-", slug_of(info.series), request.ranks, request.threads);
+  std::string id = fmt::format("{}-{}x{}-", slug_of(curve.series), request.ranks, request.threads);
   if (info.slot)
     id += fmt::format("n{}{}-", info.slot->node, info.slot->gpu ? fmt::format("g{}", *info.slot->gpu) : "");
-  id += fmt::format("{}-{}", info.launch, info.curve_id);
+  id += fmt::format("{}-{}", info.launch, curve.id);
   return per_count.empty() ? id : fmt::format("{}-{:.6}", id, format_digest(digest_of(request.title)));
 }
 
@@ -93,7 +96,19 @@ Case program_case(const CurvePlan& curve, const SettledCount& count) {
   return item;
 }
 
-/// The program, if it is given by a path, and the files in the working folder that its arguments name.
+/// Whether the command or the variables differ between the counts. Without that, nothing tells the program to
+/// do more.
+bool varies_with_count(const CurvePlan& curve, const std::vector<SettledCount>& counts) {
+  const Case first = program_case(curve, counts.front());
+  return std::ranges::any_of(counts, [&](const SettledCount& count) {
+    const Case other = program_case(curve, count);
+    return other.request.program->command != first.request.program->command ||
+           other.launch.environment != first.launch.environment;
+  });
+}
+
+/// What version 0.1.0 took into a curve's id: the program, if it is given by a path, and the files in the
+/// working folder that are whole arguments.
 std::vector<std::string> program_inputs(const CurvePlan& curve) {
   std::vector<std::string> paths;
   const ProgramInfo& program = *curve.program;
@@ -110,16 +125,20 @@ std::vector<std::string> program_inputs(const CurvePlan& curve) {
 
 class CasePlanner {
  public:
-  CasePlanner(const Study& study, const Platforms& platforms) : study_(study), platforms_(platforms) {}
+  CasePlanner(const Study& study, const Platforms& platforms, const std::set<std::string>& stored_curves)
+      : study_(study), platforms_(platforms), stored_curves_(stored_curves) {}
 
   void add_curve(const CurvePlan& curve, int order) {
     const Platform& platform = platforms_.of(device_of(curve.options));
     const Problem base =
         curve.program ? Problem{.options = curve.options} : describe_problem(*curve.workload, curve.options);
     const std::vector<SettledCount> counts = settle_counts(curve, platform);
-    const std::vector<InputFile> inputs =
-        identify(curve.program ? program_inputs(curve) : curve.options.inputs());
-    const std::string curve_id = identify_curve(curve, base.options, inputs, counts.front());
+    const std::vector<InputFile> inputs = identify(curve.options.inputs());
+    CurveIdentity identity = identify_curve(curve, base, counts.front());
+    for (const InputFile& input : inputs) identity.input_digests.push_back(input.digest);
+    name_ = name_curve(identity, curve, base);
+    const bool grows =
+        curve.program && curve.weak && (curve.is_self_scaling || varies_with_count(curve, counts));
     for (const SettledCount& count : counts) {
       const double growth =
           static_cast<double>(count.resources) / static_cast<double>(counts.front().resources);
@@ -130,15 +149,23 @@ class CasePlanner {
       item.request.threads = count.threads;
       item.request.study_case =
           CaseInfo{.study = study_.name,
-                   .series = curve.name,
-                   .curve_id = curve_id,
+                   .series = Redactor().label(curve.name),
+                   .curve_id = name_.id,
                    .order = order,
                    .scaling = curve.weak ? "weak" : "strong",
                    .nodes = count.is_in_nodes ? std::optional(count.nodes) : std::nullopt,
                    .swept = curve.swept,
                    .best_of = curve.best_of,
                    .timeout_seconds = curve.launch.timeout_seconds,
-                   .problem = curve.problem};
+                   .problem = curve.problem,
+                   .site = platform.site,
+                   .grows = grows};
+      equal_name_.reset();
+      if (count.ranks == 1 && !count.is_in_nodes && !curve.survey) {
+        CurveIdentity counted_otherwise = identity;
+        counted_otherwise.threads = identity.threads ? std::nullopt : std::optional<Index>(count.threads);
+        equal_name_ = name_curve(counted_otherwise, curve, base);
+      }
       if (curve.survey) {
         add_survey(item, *curve.survey, platform.node, count.values);
       } else {
@@ -154,10 +181,24 @@ class CasePlanner {
   }
 
  private:
+  CurveName name_curve(CurveIdentity identity, const CurvePlan& curve, const Problem& base) {
+    // A swept value is part of the series' name, and so of its files' names.
+    CurveName name{identity.id(), Redactor().label(curve.name)};
+    if (stored_curves_.empty() || stored_curves_.contains(name.id)) return name;
+    for (const InputFile& input :
+         identify(curve.program ? program_inputs(curve) : std::vector<std::string>{}))
+      identity.input_digests.push_back(input.digest);
+    for (const std::string& id : first_release_ids(identity, curve.options, base.options)) {
+      if (stored_curves_.contains(id)) return {id, curve.name};
+    }
+    return name;
+  }
+
   void add_launches(Case item, const Placeholders& per_count) {
     CaseInfo& info = *item.request.study_case;
     for (info.launch = 1; info.launch <= item.launch.launches; ++info.launch) {
-      info.id = case_id(item.request, per_count);
+      info.id = case_id(item.request, name_, per_count);
+      if (equal_name_) item.equal_id = case_id(item.request, *equal_name_, per_count);
       if (ids_.insert(info.id).second) cases_.push_back(item);
     }
     if (std::ssize(cases_) > most_cases)
@@ -211,6 +252,10 @@ class CasePlanner {
 
   const Study& study_;
   const Platforms& platforms_;
+  const std::set<std::string>& stored_curves_;
+  /// Of the curve that is being added, and of the one on which its present count may lie too.
+  CurveName name_;
+  std::optional<CurveName> equal_name_;
   std::map<std::string, InputFile> known_inputs_;
   std::set<std::string> ids_;
   std::vector<Case> cases_;
@@ -250,8 +295,9 @@ std::string case_label(const Record& request) {
   return info.launch > 1 ? fmt::format("{}, launch {}", text, info.launch) : text;
 }
 
-std::vector<Case> plan_cases(const Study& study, const Platforms& platforms) {
-  CasePlanner planner(study, platforms);
+std::vector<Case> plan_cases(const Study& study, const Platforms& platforms,
+                             const std::set<std::string>& stored_curves) {
+  CasePlanner planner(study, platforms, stored_curves);
   int order = 0;
   for (const CurvePlan& curve : study.curves) {
     try {

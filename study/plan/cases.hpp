@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "study/plan/platform.hpp"
 #include "study/plan/study.hpp"
 
@@ -17,6 +19,9 @@ struct Case {
   /// The nodes that its ranks are spread over, and those that its job needs: more, in a survey.
   int nodes = 1;
   int job_nodes = 1;
+  /// The id that this very launch has on a curve that counts otherwise: in threads and not in ranks, or the
+  /// other way round. Empty if it cannot lie on one.
+  std::string equal_id;
 
   const CaseInfo& info() const { return *request.study_case; }
   DeviceKind device() const { return request.device == "gpu" ? DeviceKind::gpu : DeviceKind::cpu; }
@@ -33,6 +38,8 @@ std::string case_label(const Record& request);
 
 /// Reads the input files, and so refuses bad ones before anything runs. The order is every point's first
 /// launch, then every point's second, so that a slow spell of the machine does not fall on one point.
-std::vector<Case> plan_cases(const Study& study, const Platforms& platforms);
+/// A curve keeps the id that an earlier version gave it, if that is among `stored_curves`.
+std::vector<Case> plan_cases(const Study& study, const Platforms& platforms,
+                             const std::set<std::string>& stored_curves = {});
 
 }  // namespace scalelab

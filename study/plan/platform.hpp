@@ -42,6 +42,8 @@ struct Platform {
   bool is_slurm = false;
   /// False where a job has only the cores that it asks for.
   bool has_whole_nodes = true;
+  /// `SiteSettings::digest`.
+  std::string site;
 };
 
 struct Platforms {

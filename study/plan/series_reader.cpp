@@ -17,7 +17,7 @@ std::vector<OptionSpec> options_of(const Workload* workload) {
   if (workload != nullptr) return run_options(workload->info());
   std::vector<OptionSpec> specs = run_options(WorkloadInfo{});
   std::erase_if(specs, [](const OptionSpec& spec) {
-    return !Setting{.key = spec.name}.is_one_of({"device", "threads", "smt", "steps"});
+    return !Setting{.key = spec.name}.is_one_of({"device", "threads", "smt", "steps", "busy-limit"});
   });
   return specs;
 }
@@ -284,7 +284,7 @@ std::vector<std::string> series_keys(const Workload* workload) {
     keys.insert(keys.end(), {"workload", "weak_rule"});
   } else {
     keys.insert(keys.end(), {"command", "workdir", "launcher", "ranks_per_gpu", "metric", "check", "params",
-                             "per_count"});
+                             "per_count", "link", "self_scaling"});
   }
   for (const OptionSpec& spec : options_of(workload)) keys.push_back(spec.name);
   return keys;

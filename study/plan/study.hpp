@@ -60,6 +60,8 @@ struct CurvePlan {
   std::vector<Count> counts;
   /// Empty for strong scaling.
   std::optional<WeakRule> weak;
+  /// Whether a program grows its problem by itself, from the ranks or threads that it finds.
+  bool is_self_scaling = false;
   std::optional<Survey> survey;
   std::string problem;
   LaunchSettings launch;

@@ -11,7 +11,6 @@
 namespace scalelab {
 namespace {
 
-constexpr double tolerated_share = 0.05;
 /// Linux counts in hundredths of a second, by sampling.
 constexpr double doubt_seconds_per_cpu = 0.05;
 /// A launch with less of the work on its cores than this was asleep, or had a daemon work for it.
@@ -47,13 +46,12 @@ BusySeconds read_busy_seconds(const Path& file) {
   return busy;
 }
 
-std::optional<Warning> contention_of(const std::vector<RankNote>& notes, Index threads,
-                                     const ProcessOutcome& outcome, const BusySeconds& before,
-                                     const BusySeconds& after) {
+double contention_of(const std::vector<RankNote>& notes, Index threads, const ProcessOutcome& outcome,
+                     const BusySeconds& before, const BusySeconds& after) {
   const std::set<int> cpus = cpus_in(notes);
   double busy = 0;
   for (const int cpu : cpus) {
-    if (!before.contains(cpu) || !after.contains(cpu)) return std::nullopt;
+    if (!before.contains(cpu) || !after.contains(cpu)) return 0;
     busy += after.at(cpu) - before.at(cpu);
   }
   std::set<int> cores;
@@ -62,12 +60,9 @@ std::optional<Warning> contention_of(const std::vector<RankNote>& notes, Index t
   // Unbound ranks may see more cores than they need, and others are welcome to those.
   const double spare = static_cast<double>(cores.size()) * outcome.seconds - needed;
   const double taken = std::min(needed, busy - outcome.cpu_seconds - spare);
-  if (outcome.cpu_seconds < least_own_share * taken ||
-      taken <= std::max(tolerated_share * needed, doubt_seconds_per_cpu * static_cast<double>(cpus.size()))) {
-    return std::nullopt;
-  }
-  return Warning{"contended",
-                 fmt::format("other programs took {:.0f}% of its cores' time", 100 * taken / needed)};
+  const bool is_in_doubt = outcome.cpu_seconds < least_own_share * taken ||
+                           taken <= doubt_seconds_per_cpu * static_cast<double>(cpus.size());
+  return is_in_doubt ? 0 : taken / needed;
 }
 
 }  // namespace scalelab

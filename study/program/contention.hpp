@@ -11,10 +11,9 @@ namespace scalelab {
 using BusySeconds = std::map<int, double>;
 BusySeconds read_busy_seconds(const Path& file = "/proc/stat");
 
-/// Whether other programs took the cores of a launch, all of whose processes were this one's descendants.
+/// The share of its cores' time that other programs took from a launch that was made of our descendants.
 /// What the cores did meanwhile, less the launch's own processor time, is what the others did.
-std::optional<Warning> contention_of(const std::vector<RankNote>& notes, Index threads,
-                                     const ProcessOutcome& outcome, const BusySeconds& before,
-                                     const BusySeconds& after);
+double contention_of(const std::vector<RankNote>& notes, Index threads, const ProcessOutcome& outcome,
+                     const BusySeconds& before, const BusySeconds& after);
 
 }  // namespace scalelab

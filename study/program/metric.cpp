@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <boost/regex.hpp>
 #include <cmath>
 
 #include "core/text.hpp"
@@ -11,29 +10,11 @@
 namespace scalelab {
 namespace {
 
-std::optional<std::string> last_capture(const std::string& pattern, const std::string& text) {
-  std::optional<std::string> capture;
-  const boost::regex expression(pattern);
-  for (boost::sregex_iterator match(text.begin(), text.end(), expression, boost::match_not_dot_newline), end;
-       match != end; ++match) {
-    const auto group =
-        std::find_if(match->begin() + 1, match->end(), [](const auto& part) { return part.matched; });
-    if (group != match->end()) capture = group->str();
-  }
-  return capture;
-}
-
-std::string text_at(const OutputPattern& place, const ProgramOutput& output) {
-  if (place.file.empty()) return output.text;
-  const Path path = output.folder / place.file;
-  // File times tick coarsely, and a file server's clock may lag.
-  const auto slack = std::chrono::duration<double>(output.wall_seconds + 60);
-  std::error_code missing;
-  const auto written = std::filesystem::last_write_time(path, missing);
-  if (missing || std::filesystem::file_time_type::clock::now() - written > slack) {
-    throw std::runtime_error(fmt::format("the program did not write {}", place.file));
-  }
-  return read_file(path);
+OutputText text_at(const OutputPattern& place, const ProgramOutput& output) {
+  if (place.file.empty()) return output.printed;
+  const std::optional<OutputText> text = output.files.at(place.file).new_text();
+  if (!text) throw std::runtime_error(fmt::format("the program did not write {}", place.file));
+  return *text;
 }
 
 /// Also h:mm:ss, as `time` prints it.
@@ -62,7 +43,7 @@ double number_at(const OutputPattern& place, const ProgramOutput& output, bool i
 void heed_preset(const ProgramOutput& output, const Record& record) {
   const auto preset = std::ranges::find(metric_presets(), record.program->preset, &MetricPreset::name);
   if (preset == metric_presets().end()) return;
-  const std::string text = text_at(*record.program->metric, output);
+  const OutputText text = text_at(*record.program->metric, output);
   if (!preset->failure_pattern.empty() && last_capture(preset->failure_pattern, text)) {
     throw std::runtime_error("the program reports that its answer is wrong");
   }
@@ -100,15 +81,6 @@ const std::vector<MetricPreset>& metric_presets() {
   return presets;
 }
 
-std::optional<std::string> pattern_fault(const std::string& pattern) {
-  try {
-    if (boost::regex(pattern).mark_count() > 0) return std::nullopt;
-    return R"(the pattern needs brackets round the number, as in 'Time: (\S+)')";
-  } catch (const boost::regex_error& error) {
-    return fmt::format("the pattern is no regular expression: {}", error.what());
-  }
-}
-
 std::optional<double> seconds_in_unit(std::string_view unit) {
   const std::size_t slash = unit.find('/');
   // A time per day is simulated time, of which more is faster; days/ns is the inverse.
@@ -128,6 +100,14 @@ std::string kind_of_unit(std::string_view unit, bool is_weak) {
                ? "rate"
                : "";
   return is_weak && counts_progress(unit) ? "rate-per-unit" : "rate";
+}
+
+std::map<std::string, AwaitedFile> await_files(const ProgramInfo& program, const Path& folder) {
+  std::map<std::string, AwaitedFile> files;
+  for (const auto& place : {program.metric, program.result}) {
+    if (place && !place->file.empty()) files.try_emplace(place->file, folder / place->file);
+  }
+  return files;
 }
 
 void read_figures(const ProgramOutput& output, Record& record) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/record.hpp"
+#include "study/program/output_text.hpp"
 
 // Reading a figure from what a user's program writes.
 
@@ -21,9 +22,6 @@ struct MetricPreset {
 
 const std::vector<MetricPreset>& metric_presets();
 
-/// Why a pattern cannot be used, if it cannot.
-std::optional<std::string> pattern_fault(const std::string& pattern);
-
 /// For "ms", "hours" and times per something, such as "s/step".
 std::optional<double> seconds_in_unit(std::string_view unit);
 
@@ -31,10 +29,13 @@ std::optional<double> seconds_in_unit(std::string_view unit);
 /// stay the same under perfect weak scaling, so there they are a rate per unit.
 std::string kind_of_unit(std::string_view unit, bool is_weak);
 
+/// The files of the metric and the check, by their names in the study. Call it before the launch.
+std::map<std::string, AwaitedFile> await_files(const ProgramInfo& program, const Path& folder);
+
 /// What a launch of `record.program` left behind.
 struct ProgramOutput {
-  std::string text;
-  Path folder;
+  OutputText printed;
+  std::map<std::string, AwaitedFile> files;
   double wall_seconds = 0;
 };
 

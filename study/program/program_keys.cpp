@@ -71,6 +71,16 @@ void read_check(const Setting& check, const CurvePlan& curve, ProgramInfo& progr
     check.refuse("weak scaling changes the problem, so say within what tolerance its result must agree");
 }
 
+void read_links(const Setting& names, ProgramInfo& program) {
+  for (const std::string& typed : names.as_words()) {
+    const Path name = (Path(typed) / "").lexically_normal().parent_path();
+    if (name.empty() || name.is_absolute() || *name.begin() == "..")
+      names.refuse(
+          fmt::format("link takes names in workdir, such as \"meshes\" or \"*.h5\", and not '{}'", typed));
+    program.linked.push_back(name == "." ? "*" : name.string());
+  }
+}
+
 /// Such as /usr/bin/mpiexec.hydra.
 bool is_a_launcher(const Path& program) {
   const std::string name = program.stem();
@@ -98,6 +108,10 @@ void read_program(const Setting& series, const Path& folder, CurvePlan& curve) {
     workdir->refuse(fmt::format("there is no folder {}", program.workdir));
   if (const Setting* metric = series.find("metric")) read_metric(*metric, curve.weak.has_value(), program);
   if (const Setting* check = series.find("check")) read_check(*check, curve, program);
+  if (const Setting* names = series.find("link")) read_links(*names, program);
+  if (const Setting* scales = series.find("self_scaling"))
+    curve.is_self_scaling = std::get<bool>(scales->as_option({}));
+  program.busy_limit = curve.options.find<double>("busy-limit");
   if (const Setting* sharing = series.find("ranks_per_gpu")) {
     if (!curve.options.has("device")) curve.options.set("device", std::string("gpu"));
     if (device_of(curve.options) == DeviceKind::gpu) program.ranks_per_gpu = sharing->as_count(1024);

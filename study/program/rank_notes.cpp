@@ -19,7 +19,7 @@ void audit_cores(const NotesByHost& hosts, Record& record) {
     std::vector<CoreList> threads;
     for (const RankNote* note : notes) threads.insert(threads.end(), threads_each, note->cores);
     if (auto why = why_oversubscribed(threads, notes[0]->cpu_quota, host))
-      return record.warnings.push_back({"oversubscribed", *why});
+      return record.warnings.push_back({WarningCode::oversubscribed, *why});
   }
 }
 
@@ -39,9 +39,9 @@ void audit_gpus(const NotesByHost& hosts, Record& record) {
   }
   record.gpus = static_cast<int>(usable);
   if (usable < needed) {
-    record.warnings.push_back(
-        {"shared-gpu", fmt::format("{} saw only {}; if that is meant, declare it with ranks_per_gpu",
-                                   counted(record.ranks, "rank"), counted(usable, "GPU"))});
+    record.warnings.push_back({WarningCode::shared_gpu,
+                               fmt::format("{} saw only {}; if that is meant, declare it with ranks_per_gpu",
+                                           counted(record.ranks, "rank"), counted(usable, "GPU"))});
   }
 }
 
@@ -115,7 +115,7 @@ void audit_placement(const std::vector<RankNote>& notes, Record& record) {
   add_placement(notes, record);
   if (!record.program->uses_launcher && record.study_case->nodes > 1) {
     record.warnings.push_back(
-        {"unaudited", "the command started its own ranks, so where they ran is not known"});
+        {WarningCode::unaudited, "the command started its own ranks, so where they ran is not known"});
     return;
   }
 
@@ -127,8 +127,9 @@ void audit_placement(const std::vector<RankNote>& notes, Record& record) {
   if (record.device == "gpu") audit_gpus(hosts, record);
   if (const auto far = std::ranges::find_if(notes, &RankNote::is_far_from_gpus); far != notes.end()) {
     record.warnings.push_back(
-        {"far-from-gpu", fmt::format("rank {} ran on CPUs {} of {}, none of them next to a GPU that it saw",
-                                     far->rank, far->cpus, far->host)});
+        {WarningCode::far_from_gpu,
+         fmt::format("rank {} ran on CPUs {} of {}, none of them next to a GPU that it saw", far->rank,
+                     far->cpus, far->host)});
   }
 }
 

@@ -1,6 +1,7 @@
 #include "study/slurm/site.hpp"
 
 #include <fmt/format.h>
+#include <set>
 
 #include "core/text.hpp"
 
@@ -112,6 +113,23 @@ std::string SiteSettings::option(const std::vector<std::string>& names) const {
     if (std::ranges::count(names, given.name) > 0) value = given.value.value_or("");
   }
   return value;
+}
+
+std::string SiteSettings::digest() const {
+  const std::set<std::string> clerical{"--account",   "-A",        "--qos",   "-q",      "--mail-user",
+                                       "--mail-type", "--comment", "--wckey", "--begin", "--nice"};
+  std::vector<std::string> words{setup,
+                                 launcher.value_or(""),
+                                 mpi.value_or("-"),
+                                 exclusive ? "" : "shared",
+                                 std::to_string(cores_per_node.value_or(0)),
+                                 shell_command(launcher_arguments),
+                                 shell_command(wrapper)};
+  for (const BatchOption& given : options) {
+    if (!clerical.contains(given.name)) words.push_back(given.as_word());
+  }
+  // It is published, and too short to confirm a guess at a secret in `setup`.
+  return format_digest(digest_of(shell_command(words))).substr(0, 6);
 }
 
 Site read_site(const Setting& top) {

@@ -74,7 +74,8 @@ Destination find_destination(const SiteSettings& settings, DeviceKind device, co
       .platform = {.nodes = INT32_MAX,
                    .launcher = choose_launcher(settings),
                    .is_slurm = true,
-                   .has_whole_nodes = settings.exclusive},
+                   .has_whole_nodes = settings.exclusive,
+                   .site = settings.digest()},
       .description = partition.empty() ? "the default partition" : "the partition " + partition,
       .most_seconds = settings.most_seconds};
   NodeShape& shape = destination.platform.node;
@@ -125,7 +126,8 @@ std::optional<Platform> current_allocation(const SiteSettings& settings, const N
   Platform platform{.node = members.empty() ? here : smallest_shape(members),
                     .nodes = static_cast<int>(*count),
                     .launcher = choose_launcher(settings),
-                    .is_slurm = true};
+                    .is_slurm = true,
+                    .site = settings.digest()};
   NodeShape& shape = platform.node;
   if (const int cpus = fewest_allocated_cpus(); cpus < shape.hardware_threads) {
     platform.has_whole_nodes = false;

@@ -49,7 +49,7 @@ TEST(Curves, EachLaunchCountsOnceWhateverItsSamples) {
 
 TEST(Curves, SharedResourcesGiveATimeAndNoSpeedup) {
   SourcedRecord crowded = sample_record("cpu", 1, 0.1);
-  crowded.record.warnings.push_back({"oversubscribed", ""});
+  crowded.record.warnings.push_back({WarningCode::oversubscribed, ""});
   SourcedRecord on_one_gpu = sample_record("gpu", 2, 1);
   on_one_gpu.record.gpus = 1;
   const Analysis analysis = analyse({crowded, sample_record("cpu", 2, 1), on_one_gpu});
@@ -97,7 +97,8 @@ TEST(Curves, WithOneRankThreadsAreTheCount) {
 TEST(Curves, SayWhenTheyMixBuilds) {
   SourcedRecord newer = sample_record("cpu", 2, 1);
   newer.record.provenance.commit = "abc";
-  EXPECT_EQ(analyse({sample_record("cpu", 1, 1), newer}).curves.at(0).warnings.at(0).code, "mixed-builds");
+  EXPECT_EQ(analyse({sample_record("cpu", 1, 1), newer}).curves.at(0).warnings.at(0).code,
+            WarningCode::mixed_builds);
 }
 
 TEST(Blocks, AGpuIsComparedWithTheFastestCpuRowOfItsProblem) {
@@ -114,7 +115,7 @@ TEST(Blocks, AGpuIsComparedWithTheFastestCpuRowOfItsProblem) {
 
 TEST(Blocks, PartOfANodeIsAWeakBaseline) {
   const Analysis analysis = analyse({sample_record("gpu", 1, 0.1), sample_record("cpu", 2, 2)});
-  EXPECT_EQ(analysis.curves[0].points[0].ratio_warning->code, "weak-baseline");
+  EXPECT_EQ(analysis.curves[0].points[0].ratio_warning->code, WarningCode::weak_baseline);
 }
 
 TEST(Blocks, ANamedProblemJoinsOtherwiseDifferentRows) {

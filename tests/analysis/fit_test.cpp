@@ -55,7 +55,7 @@ TEST(Fit, ACurveThatHasTurnedGoesOnRising) {
   const auto turning = [](double p) { return 1 + 16 / p + p; };
   const Fit fit = fit_curve(curve_of_times({1, 2, 4, 8, 16}, turning), {32});
   EXPECT_NEAR(fit.points[0].seconds->value, turning(32), 1e-6);
-  EXPECT_THAT(fit.warnings, testing::Contains(testing::Field(&Warning::code, "slows-down")));
+  EXPECT_THAT(fit.warnings, testing::Contains(testing::Field(&Warning::code, WarningCode::slows_down)));
 }
 
 TEST(Fit, AWeakCurveKeepsItsOwnFigure) {
@@ -81,7 +81,7 @@ TEST(Fit, ASteepWeakCurveKeepsAFiniteRange) {
 TEST(Fit, RefusesFewerThanThreeComparableCounts) {
   Curve curve = curve_of_times({1, 2, 2, 4}, amdahl);
   EXPECT_EQ(why_no_fit(curve), "");
-  curve.points.back().warnings.push_back({"oversubscribed", ""});
+  curve.points.back().warnings.push_back({WarningCode::oversubscribed, ""});
   EXPECT_THAT([&] { fit_curve(curve, {8}); },
               testing::ThrowsMessage<InputError>(testing::HasSubstr("it has 2")));
 }

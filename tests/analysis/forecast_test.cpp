@@ -107,7 +107,7 @@ TEST(Forecast, WithoutALinkThereIsOnlyAnIdealTimeAndNoEfficiency) {
   const auto points = forecast_of({4, 8}, 1, alone).points;
   EXPECT_FALSE(points[1].practical_seconds);
   EXPECT_FALSE(points[1].efficiency);
-  EXPECT_EQ(points[1].warnings.at(0).code, "no-link");
+  EXPECT_EQ(points[1].warnings.at(0).code, WarningCode::no_link);
 }
 
 }  // namespace

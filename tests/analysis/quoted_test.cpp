@@ -17,7 +17,7 @@ std::vector<std::string> warnings_on_claims(std::optional<PrintedNumber> TimingR
   TimingTable table = sample_table("t", {{2, 7931}, {16, 4873}});  // A speedup of 1.6275.
   table.rows[0].*claim = first;
   table.rows[1].*claim = second;
-  return warning_codes(only_curve(table).points[1].warnings);
+  return warning_names(only_curve(table).points[1].warnings);
 }
 
 TEST(QuotedCurves, RepeatedRowsAreLaunchesInAnyOrder) {
@@ -30,7 +30,7 @@ TEST(QuotedCurves, RepeatedRowsAreLaunchesInAnyOrder) {
 TEST(QuotedCurves, EachKindOfFigureScalesInItsOwnWay) {
   TimingTable table = sample_table("t", {{2, 100}, {8, 125}});
   EXPECT_DOUBLE_EQ(*only_curve(table, true).points[1].efficiency, 0.8);
-  EXPECT_THAT(warning_codes(only_curve(table).warnings), ElementsAre("looks-weak"));
+  EXPECT_THAT(warning_names(only_curve(table).warnings), ElementsAre("looks-weak"));
   table.kind = "rate";
   EXPECT_DOUBLE_EQ(*only_curve(table, true).points[1].efficiency, 1.25 / 4);
   table.kind = "rate-per-unit";
@@ -43,7 +43,7 @@ TEST(QuotedCurves, ASizeOutOfLineWithAWeakTablesOthersIsNamed) {
     table.rows[row].size = size;
   const Curve curve = only_curve(table, true);
   EXPECT_THAT(curve.points[1].warnings, IsEmpty());
-  EXPECT_THAT(warning_codes(curve.points[2].warnings), ElementsAre("odd-size"));
+  EXPECT_THAT(warning_names(curve.points[2].warnings), ElementsAre("odd-size"));
 }
 
 TEST(PrintedClaims, RoundingAndCuttingAreNoContradictions) {
@@ -81,7 +81,7 @@ TEST(QuotedRows, InAnotherUnitGetNoBarAndNoRatio) {
       {.records = {sample_record("cpu", 4, 2)}, .tables = {one_quoted_row("nbody/cpu", 15, "ns/day")}}, {});
   const ProblemBlock& block = analysis.blocks.at(0);
   EXPECT_FALSE(block.rows.at(1).bar || analysis.point_of(block.rows[1]).ratio_to_best_cpu);
-  EXPECT_THAT(warning_codes(block.warnings), ElementsAre("other-unit"));
+  EXPECT_THAT(warning_names(block.warnings), ElementsAre("other-unit"));
 }
 
 TEST(Units, RatesConvertAcrossPrefixesAndTimes) {

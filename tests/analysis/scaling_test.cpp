@@ -84,7 +84,7 @@ TEST(Baseline, OfAnotherCurveHoldsForItsProblemOnly) {
   EXPECT_DOUBLE_EQ(*analysis.curves[1].points[1].speedup, 10);
   EXPECT_DOUBLE_EQ(*analysis.curves[1].points[1].efficiency, 0.625) << "over one GPU";
   EXPECT_EQ(analysis.curves[2].points[0].speedup, 1);
-  EXPECT_THAT(warning_codes(analysis.curves[2].warnings), ElementsAre("own-baseline"));
+  EXPECT_THAT(warning_names(analysis.curves[2].warnings), ElementsAre("own-baseline"));
 }
 
 TEST(Baseline, OnTheSameHardwareAlsoSetsTheEfficiency) {
@@ -112,11 +112,11 @@ TEST(Axis, InNodesKeepsTheFullestPointOfEach) {
   ASSERT_EQ(curve.points.size(), 2U);
   EXPECT_EQ(curve.points[1].count, 2);
   EXPECT_DOUBLE_EQ(*curve.points[1].efficiency, 0.75);
-  EXPECT_THAT(warning_codes(curve.warnings), ElementsAre("part-nodes"));
+  EXPECT_THAT(warning_names(curve.warnings), ElementsAre("part-nodes"));
 }
 
 TEST(Axis, ATableNeedsTheSizeOfANode) {
-  EXPECT_THAT(warning_codes(table_curve({{2, 9}}, {.axis = "gpus"}).warnings), ElementsAre("own-axis"));
+  EXPECT_THAT(warning_names(table_curve({{2, 9}}, {.axis = "gpus"}).warnings), ElementsAre("own-axis"));
   EXPECT_EQ(table_curve({{2, 9}}, {.axis = "gpus", .per_node = {{"", 4}}}).points[0].count, 8);
 }
 
@@ -144,8 +144,8 @@ TEST(Ceilings, GiveTheShareTheBoundAndWhatIsAmiss) {
   const Point streaming = under_roofline({1, "f64", 100, 1e5}, 20);
   EXPECT_DOUBLE_EQ(streaming.ceiling->share, 0.5);
   EXPECT_EQ(streaming.ceiling->bound, "memory");
-  EXPECT_THAT(warning_codes(under_roofline({1, "f64", 100, 200}, 1).warnings), ElementsAre("fits-in-cache"));
-  EXPECT_THAT(warning_codes(under_roofline({100, "f64", 1, 200}, 0.5).warnings), ElementsAre("above-peak"));
+  EXPECT_THAT(warning_names(under_roofline({1, "f64", 100, 200}, 1).warnings), ElementsAre("fits-in-cache"));
+  EXPECT_THAT(warning_names(under_roofline({100, "f64", 1, 200}, 0.5).warnings), ElementsAre("above-peak"));
   EXPECT_FALSE(under_roofline({100, "f64", 1, 200}, 4, "Another CPU").ceiling);
 }
 
@@ -158,7 +158,7 @@ TEST(Ceilings, CoresThatTheProbeFoundSharedAreNamed) {
                           .study_files = {{"folder", {.machines = {{.cpu = cpu}}}}}};
   const std::vector<Point> points = analyse_evidence(evidence, {}).curves[0].points;
   EXPECT_TRUE(points[0].warnings.empty());
-  ASSERT_THAT(warning_codes(points[1].warnings), ElementsAre("crowded-cores"));
+  ASSERT_THAT(warning_names(points[1].warnings), ElementsAre("crowded-cores"));
   EXPECT_THAT(points[1].warnings[0].message, testing::HasSubstr("4 busy cores each have only 55%"));
   EXPECT_EQ(points[1].efficiency, 0.5);
 }

@@ -54,7 +54,7 @@ TEST(MachineFile, WhatIsWrittenIsReadBack) {
   Machine machine = machine_from(by_hand);
   machine.name = "a \"name\"\n[cpu]";
   machine.notes = {"first", "second"};
-  machine.warnings = {{"slow-blas", "C:\\ 'quoted'"}};
+  machine.warnings = {{WarningCode::slow_blas, "C:\\ 'quoted'"}};
   machine.cpu = Processor{
       .model = "Chip",
       .per_node = 16,

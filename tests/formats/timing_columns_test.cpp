@@ -103,7 +103,7 @@ TEST(TimingColumns, NeighboursSettleTheDecimalMark) {
                   {"nodes\ts\tversion\n1\t1,234\t12.2\n", "could be 1.234 or 1234"},
                   {"nodes;s\n1;1.234\n2;617\n", "could be 1.234 or 1234"}});
   EXPECT_THAT(table_in("nodes;s\n1;7.200\n").warnings,
-              ElementsAre(Field(&Warning::code, "decimal-point-assumed")));
+              ElementsAre(Field(&Warning::code, WarningCode::decimal_point_assumed)));
 }
 
 TEST(TimingColumns, TheCountAndTheValueAreChosenByRule) {
@@ -120,7 +120,8 @@ TEST(TimingColumns, TheCountAndTheValueAreChosenByRule) {
        "nodes time s: [old (s)] 1=10 2=6 [new (ms)] 1=0.5 2=gap()",
        {.value = "old, 3"}},
   });
-  EXPECT_THAT(table_in("nodes,time\n1,10\n").warnings, ElementsAre(Field(&Warning::code, "unit-assumed")));
+  EXPECT_THAT(table_in("nodes,time\n1,10\n").warnings,
+              ElementsAre(Field(&Warning::code, WarningCode::unit_assumed)));
   EXPECT_THAT(table_in("nodes,time\n1,0:10\n").warnings, ElementsAre());
 }
 

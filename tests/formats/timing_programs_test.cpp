@@ -23,7 +23,7 @@ TEST(Sacct, StepsAreLeftOutAndUnfinishedJobsAreGaps) {
        "6                  a      8   00:00:10 OUT_OF_ME+ \n",
        "cores time s: [a] 4=120 8=gap(OUT_OF_ME)"},
   });
-  EXPECT_EQ(table_in("JobID|NNodes|Elapsed\n1|1|00:01:00\n").warnings.at(0).code, "no-job-state");
+  EXPECT_EQ(table_in("JobID|NNodes|Elapsed\n1|1|00:01:00\n").warnings.at(0).code, WarningCode::no_job_state);
   expect_refused({{"JobID|NNodes|Elapsed|State\n1|1.46K|00:01:00|COMPLETED\n", "--noconvert"},
                   {"JobID|JobName|AllocCPUS|State|ExitCode\n1|a|4|COMPLETED|0:0\n", "this has no times"}});
 }

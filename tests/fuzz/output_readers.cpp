@@ -27,7 +27,7 @@ void read_metric(std::string_view bytes) {
   program.kind = kind_of_unit(program.unit, false);
   if (program.kind.empty()) program.kind = "rate";
   Record record{.ranks = 2, .program = program};
-  read_figures({.text = parts[2], .wall_seconds = 1}, record);
+  read_figures({.printed = {scratch_file("output", parts[2])}, .wall_seconds = 1}, record);
   const double figure = record.rate ? record.rate->value : record.seconds.at(0);
   require(figure > 0 && std::isfinite(figure), "a figure is positive and finite");
 }

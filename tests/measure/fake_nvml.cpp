@@ -36,6 +36,12 @@ int nvmlDeviceGetPowerManagementDefaultLimit(void* /*gpu*/, unsigned* milliwatts
 
 int nvmlDeviceGetClockInfo(void* /*gpu*/, int /*clock*/, unsigned* /*megahertz*/) { return 3; }
 
+int nvmlDeviceGetUtilizationRates(void* /*gpu*/, unsigned* percents) {
+  percents[0] = 12;
+  percents[1] = 0;
+  return 0;
+}
+
 int nvmlDeviceGetComputeRunningProcesses_v3(void* /*gpu*/, unsigned* count, void* /*processes*/) {
   *count = 2;
   return 7;

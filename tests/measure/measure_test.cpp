@@ -54,6 +54,35 @@ TEST(Measure, TheSlowestRankCountsAndSixSamplesAreTheFewest) {
   }
 }
 
+/// Reports that the last rank waited for each of these shares of a step, in turn, and for the last ever
+/// after.
+Sensors disturbed_by(std::vector<double> shares) {
+  return {.take_seconds_waited = [shares = std::move(shares), calls = std::size_t{0}]() mutable {
+    const double share = shares[std::min(calls++ / 2, shares.size() - 1)];
+    return world().rank() == world().size() - 1 ? share * 1e3 : 0;
+  }};
+}
+
+TEST(Measure, DisturbedSamplesAreDroppedAndMadeUp) {
+  LoggingInstance instance;
+  const Measurement measurement =
+      measure(instance, world(), {.samples = 3, .budget_seconds = 1e3}, disturbed_by({1, 0, 1, 1, 1, 0}));
+  EXPECT_EQ(measurement.seconds.size(), 3U);
+  EXPECT_EQ(measurement.activity.at(0).compute_seconds.size(), 3U);
+  EXPECT_EQ(measurement.dropped_samples, 4);
+  EXPECT_EQ(consequence_of(measurement.warnings), Consequence::remark);
+}
+
+TEST(Measure, ADisturbanceThatLastsEndsTheSamplingAndIsNamed) {
+  LoggingInstance instance;
+  const Measurement measurement = measure(instance, world(), {.samples = 3}, disturbed_by({1}));
+  EXPECT_EQ(measurement.seconds.size(), 3U);
+  EXPECT_TRUE(has_warning(measurement.warnings, WarningCode::contended));
+  const Measurement allowed = measure(instance, world(), {.samples = 3, .busy_limit = 1}, disturbed_by({1}));
+  EXPECT_TRUE(has_warning(allowed.warnings, WarningCode::busy));
+  EXPECT_EQ(consequence_of(allowed.warnings), Consequence::remark);
+}
+
 /// A counter that the clock drives. The reader's own timing is tested with made-up times.
 EnergyMeter meter_of(const std::string& part, double watts) {
   return {part, [watts, start = std::chrono::steady_clock::now()] {
@@ -113,7 +142,8 @@ TEST(Energy, LongResetsDiluteTheWindow) {
   instance.reset_time = std::chrono::milliseconds(100);
   const Measurement measurement =
       measure(instance, world(), {.samples = 1, .energy_window_seconds = 0.5}, {{meter_of("cpu", 100)}});
-  EXPECT_THAT(measurement.warnings, testing::Contains(testing::Field(&Warning::code, "diluted-energy")));
+  EXPECT_THAT(measurement.warnings,
+              testing::Contains(testing::Field(&Warning::code, WarningCode::diluted_energy)));
 }
 
 }  // namespace

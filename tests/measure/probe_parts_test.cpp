@@ -90,9 +90,10 @@ TEST(SetupFaults, EachFaultOfACpuIsNamed) {
             "");
   EXPECT_THAT(text_of(cpu_faults(good, {.usable_cores = 64, .quota = 2.5})),
               HasSubstr("2.5 of the 64 cores"));
-  EXPECT_EQ(cpu_faults(good, {.governor = "powersave"}).at(0).code, "powersave");
-  EXPECT_EQ(cpu_faults(good, {.contention = 0.3}).at(0).code, "contended");
-  EXPECT_EQ(cpu_faults(processor_with("OpenBLAS 0.3.21 Zen", 0.9), {}).at(0).code, "pthreads-blas");
+  EXPECT_EQ(cpu_faults(good, {.governor = "powersave"}).at(0).code, WarningCode::powersave);
+  EXPECT_EQ(cpu_faults(good, {.contention = 0.3}).at(0).code, WarningCode::contended);
+  EXPECT_EQ(cpu_faults(processor_with("OpenBLAS 0.3.21 Zen", 0.9), {}).at(0).code,
+            WarningCode::pthreads_blas);
 }
 
 TEST(SetupFaults, EachFaultOfAGpuIsNamed) {
@@ -101,7 +102,7 @@ TEST(SetupFaults, EachFaultOfAGpuIsNamed) {
   EXPECT_THAT(text_of(gpu_faults(gpu, {2, "it was too hot"})),
               testing::ContainsRegex("gpu-in-use: 2 other programs.*throttled: .*too hot"));
   gpu.capacities[0].peaks["f64-matrix"] = 2e11;
-  EXPECT_EQ(gpu_faults(gpu, {}).at(0).code, "slow-blas");
+  EXPECT_EQ(gpu_faults(gpu, {}).at(0).code, WarningCode::slow_blas);
   gpu.capacities[0].blas.clear();
   EXPECT_THAT(gpu_faults(gpu, {}), IsEmpty());
 }

@@ -1,3 +1,4 @@
+#include "measure/gpu_neighbours.hpp"
 #include "measure/rapl.hpp"
 #include "measure/throttle_watch.hpp"
 #include "tests/support/test_files.hpp"
@@ -84,6 +85,12 @@ TEST(Throttling, EachCauseIsNamed) {
   EXPECT_THAT(why_throttled({state_with(0), state_with(0, 1980, 7.5)}, 1), Optional(HasSubstr("too hot")));
   EXPECT_THAT(why_throttled({state_with(0x88)}, 0), Optional(HasSubstr("its hardware")));
   EXPECT_THAT(why_throttled({state_with(0x2, 1200)}, 0), Optional(HasSubstr("set to 1200 MHz, of 1980")));
+}
+
+TEST(GpuNeighbours, ALittleWorkCountsOnlyBesideAnotherProgram) {
+  // The stand-in has two programs on its GPU, which is 12% busy.
+  EXPECT_THAT(gpus_busy_with_others({"GPU-1", "GPU-2"}, 1), testing::ElementsAre("GPU-1"));
+  EXPECT_THAT(gpus_busy_with_others({"GPU-1"}, 2), testing::IsEmpty());
 }
 
 }  // namespace

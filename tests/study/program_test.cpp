@@ -9,9 +9,12 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-Record read_with(const std::string& keys, const std::string& output) {
+Record read_with(
+    const std::string& keys, const std::string& output, const std::function<void()>& launch = [] {}) {
   Record record = cases_of("ranks = 2\n" + keys).at(0).request;
-  read_figures({output, scratch_path(""), 9}, record);
+  const auto files = await_files(*record.program, scratch_path(""));
+  launch();
+  read_figures({{scratch_file("printed", output)}, files, 9}, record);
   return record;
 }
 
@@ -24,17 +27,16 @@ TEST(Contention, IsWhatTheCoresDidBeyondTheLaunchAndTheirSpareTime) {
   const BusySeconds before = read_busy_seconds(scratch_path("stat"));
   EXPECT_EQ(before, (BusySeconds{{0, 6}, {1, 0}}));
   const auto verdict = [&](Index threads, double own_seconds, double busy_seconds) {
-    const auto warning = contention_of({{.cpus = "0-1", .cores = {0, 1}}}, threads,
-                                       {.seconds = 10, .cpu_seconds = own_seconds}, before,
-                                       {{0, 6 + busy_seconds / 2}, {1, busy_seconds / 2}});
-    return warning ? warning->message : "";
+    return contention_of({{.cpus = "0-1", .cores = {0, 1}}}, threads,
+                         {.seconds = 10, .cpu_seconds = own_seconds}, before,
+                         {{0, 6 + busy_seconds / 2}, {1, busy_seconds / 2}});
   };
-  EXPECT_THAT(verdict(2, 15, 20), HasSubstr("25%"));
-  EXPECT_EQ(verdict(2, 19.5, 20), "");
-  EXPECT_EQ(verdict(2, 8, 8.1), "");  // It waited for a disk.
-  EXPECT_EQ(verdict(1, 10, 20), "");  // Others had the spare core.
-  EXPECT_THAT(verdict(1, 6, 20), HasSubstr("40%"));
-  EXPECT_EQ(verdict(2, 0.1, 20), "");  // A daemon did its work.
+  EXPECT_DOUBLE_EQ(verdict(2, 15, 20), 0.25);
+  EXPECT_DOUBLE_EQ(verdict(2, 19.5, 20), 0.025);
+  EXPECT_EQ(verdict(2, 8, 8.1), 0);  // It waited for a disk.
+  EXPECT_EQ(verdict(1, 10, 20), 0);  // Others had the spare core.
+  EXPECT_DOUBLE_EQ(verdict(1, 6, 20), 0.4);
+  EXPECT_EQ(verdict(2, 0.1, 20), 0);  // A daemon did its work.
 }
 
 TEST(Presets, ReadEachProgramsOwnLine) {
@@ -56,11 +58,13 @@ TEST(Presets, ReadEachProgramsOwnLine) {
 }
 
 TEST(Presets, AmberTakesTheAverageOfAllStepsFromItsOutputFile) {
-  scratch_file("run.out",
-               "|     Average timings for all steps:\n|     Elapsed(s) =  8.00 Per Step(ms) =  0.80\n"
-               "|         ns/day =     431.20   seconds/ns =     200.37\n"
-               "|     Average timings for last 10 steps:\n|         ns/day =     1.00\n");
-  EXPECT_EQ(read_with("command = 'pmemd -O -o run.out'\nmetric = 'amber'", "").rate->value, 431.2);
+  const auto launch = [] {
+    scratch_file("run.out",
+                 "|     Average timings for all steps:\n|     Elapsed(s) =  8.00 Per Step(ms) =  0.80\n"
+                 "|         ns/day =     431.20   seconds/ns =     200.37\n"
+                 "|     Average timings for last 10 steps:\n|         ns/day =     1.00\n");
+  };
+  EXPECT_EQ(read_with("command = 'pmemd -O -o run.out'\nmetric = 'amber'", "", launch).rate->value, 431.2);
 }
 
 TEST(Presets, HeedWhatTheProgramSaysOfItself) {
@@ -78,6 +82,33 @@ TEST(Metric, TakesClockTimesAndFortransExponents) {
   const std::string keys = "command = 'x'\nmetric = {pattern = '^t=(\\S+)$', unit = 'seconds'}";
   EXPECT_EQ(read_with(keys, "a\nt=1:02:03.5\nb").seconds.at(0), 3723.5);
   EXPECT_EQ(read_with(keys, "t=0.25D+01").seconds.at(0), 2.5);
+}
+
+TEST(Metric, AMatchIsFoundWholeWhereverTheWindowsOfALongOutputMeet) {
+  constexpr Index window = Index{16} << 20;
+  const std::string line = "\nTime: 123456.5 s\n";
+  for (const Index cut : {0, 1, 3, 9, 16, 17}) {
+    const std::string text =
+        "Time: 1 s\n" + std::string(2 << 20, ' ') + line + std::string(window - cut, ' ');
+    EXPECT_EQ(last_capture(R"(^Time: (\S+) s$)", {scratch_file("long", text)}), "123456.5") << cut;
+  }
+}
+
+TEST(Metric, OnlyWhatALaunchAddsToAFileIsItsOwn) {
+  const std::string keys = "command = 'x'\nmetric = {pattern = 't=(\\S+)', unit = 's', file = 'times'}";
+  const auto leaving = [&](const std::string& text) {
+    scratch_file("times", "t=10\n");
+    return read_with(keys, "",
+                     [&] {
+                       if (!text.empty()) scratch_file("times", text);
+                     })
+        .seconds.at(0);
+  };
+  EXPECT_EQ(leaving("t=10\nt=7\n"), 7);
+  EXPECT_EQ(leaving("t=8.5\nand more\n"), 8.5);
+  EXPECT_THAT([&] { leaving(""); }, ThrowsMessage<std::runtime_error>(HasSubstr("did not write times")));
+  EXPECT_THAT([&] { leaving("t=10\nerror\n"); },
+              ThrowsMessage<std::runtime_error>(HasSubstr("nothing in times")));
 }
 
 TEST(ProgramKeys, FaultsAreRefusedBeforeAnythingRuns) {
@@ -108,14 +139,14 @@ TEST(ProgramPlacement, RanksMayShareAGpuOnlyByDeclaration) {
                         .request;
     audit_placement(notes, record);
     EXPECT_EQ(record.gpus, 1);
-    EXPECT_EQ(std::ranges::count(record.warnings, "shared-gpu", &Warning::code), declared ? 0 : 1);
+    EXPECT_EQ(std::ranges::count(record.warnings, WarningCode::shared_gpu, &Warning::code), declared ? 0 : 1);
   }
 }
 
 TEST(ProgramPlacement, SharedCoresAndMissingRanksAreFound) {
   Record record = cases_of("command = 'x'\nranks = 2").at(0).request;
   audit_placement({{.rank = 0, .host = "a", .cores = {3}}, {.rank = 1, .host = "a", .cores = {3}}}, record);
-  EXPECT_EQ(record.warnings.at(0).code, "oversubscribed");
+  EXPECT_EQ(record.warnings.at(0).code, WarningCode::oversubscribed);
   EXPECT_THROW(audit_placement({{.rank = 0}}, record), std::runtime_error);
 }
 

@@ -40,13 +40,6 @@ inline TimingTable sample_table(const std::string& series,
   return table;
 }
 
-inline std::vector<std::string> warning_codes(const std::vector<Warning>& warnings) {
-  std::vector<std::string> codes;
-  codes.reserve(warnings.size());
-  for (const Warning& warning : warnings) codes.push_back(warning.code);
-  return codes;
-}
-
 inline Analysis analyse(const std::vector<SourcedRecord>& records, bool loose_are_weak = false) {
   return analyse_evidence({.records = records}, {.loose_are_weak = loose_are_weak});
 }

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cmath>
+#include <numbers>
+
 #include "core/communicator.hpp"
 #include "core/error.hpp"
 #include "core/run_options.hpp"
@@ -19,6 +22,9 @@ constexpr Index default_atoms = 32'000;
 constexpr double longest_box_edge = 1e6;
 /// Each periodic image within reach is a link of the halo.
 constexpr double most_boxes_in_reach = 8;
+/// Time and memory grow with the lists. A liquid has 80 neighbours at the usual cutoff, and 3,900 at 10
+/// sigma.
+constexpr double most_neighbours = 10'000;
 
 PeriodicBox box_of_file(const AtomFileHeader& header, const Options& options) {
   const auto given = options.find<std::string>("box");
@@ -47,6 +53,14 @@ void require_usable_box(const Setup& setup) {
     throw InputError(
         fmt::format("cutoff and skin reach {:g}, which is more than {} times the box's edge of {:g}",
                     setup.cutoff + setup.skin, most_boxes_in_reach, shortest));
+  }
+  const auto& [x, y, z] = setup.box.lengths;
+  const double neighbours = static_cast<double>(setup.atoms) / (x * y * z) * 4 / 3 * std::numbers::pi *
+                            std::pow(setup.cutoff + setup.skin, 3);
+  if (neighbours > most_neighbours) {
+    throw InputError(fmt::format(
+        "cutoff and skin reach {:g}, which gives an atom about {:.0f} neighbours, and the limit is {:.0f}",
+        setup.cutoff + setup.skin, neighbours, most_neighbours));
   }
 }
 

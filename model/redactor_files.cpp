@@ -1,0 +1,106 @@
+// Which parts of a record, a study file and a site file are redacted, and how.
+
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+#include "model/record.hpp"
+#include "model/redactor.hpp"
+#include "model/settings.hpp"
+
+namespace scalelab {
+
+void Redactor::redact(Record& record) {
+  const auto redact_options = [&](Options& options) {
+    const Options given = options;
+    for (const auto& [name, held] : given.all()) {
+      if (const auto* word = std::get_if<std::string>(&held)) options.set(name, value(name, *word));
+      if (const auto* list = std::get_if<std::vector<std::string>>(&held)) options.set(name, words(*list));
+    }
+  };
+  for (auto& [name, held] : record.provenance.environment) held = value(name, held);
+  record.provenance.command = words(record.provenance.command);
+  redact_options(record.parameters);
+  redact_options(record.tuning);
+  record.title = text(record.title);
+  record.reason = text(record.reason);
+  for (Warning& warning : record.warnings) warning.message = text(warning.message);
+  std::map<std::string, std::string> details;
+  for (const auto& [name, held] : record.details) details[label(name)] = text(held);
+  record.details = std::move(details);
+  if (auto& program = record.program) {
+    program->command = words(program->command);
+    program->command_template = words(program->command_template);
+  }
+  if (auto& info = record.study_case) {
+    info->series = label(info->series);
+    info->problem = label(info->problem);
+    info->command = words(info->command);
+    redact_options(info->swept);
+    redact_options(info->best_of);
+  }
+}
+
+Record Redactor::record(Record raw) {
+  const std::size_t known_before = known_.size() + users_.size();
+  redact(raw);
+  // A secret may stand bare before the place that gives it away.
+  if (known_.size() + users_.size() > known_before) redact(raw);
+  return raw;
+}
+
+std::string Redactor::shell_lines(std::string_view raw) {
+  static const std::set<std::string_view> harmless{"module", "ml", "spack",  "uenv",  "conda",
+                                                   "source", ".",  "ulimit", "unset", "set"};
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(raw, "\n")) {
+    text(line);  // What it names as a secret is hidden elsewhere too.
+    for (const std::string_view statement : split(line.substr(0, line.find('#')), ";&|")) {
+      const std::vector<std::string_view> parts = split(statement, " \t\r");
+      if (parts.empty()) continue;
+      const std::size_t equals = parts.back().find('=');
+      if (parts[0] == "export" && parts.size() == 2 && equals != std::string_view::npos) {
+        const std::string_view name = parts[1].substr(0, equals);
+        lines.push_back(fmt::format("export {}={}", name, variable(name, parts[1].substr(equals + 1))));
+      } else {
+        lines.push_back(harmless.contains(parts[0]) ? text(trim(statement)) : "# ***");
+      }
+    }
+  }
+  return join(lines, "\n");
+}
+
+void Redactor::redact(Setting& setting) {
+  using enum Setting::Kind;
+  const bool is_words = setting.kind == list && std::ranges::all_of(setting.items, [](const Setting& item) {
+                          return item.kind == scalar;
+                        });
+  if (setting.is_called("env") && setting.kind == table) {
+    for (Setting& item : setting.items) item = {.key = item.key, .text = variable(item.key, item.text)};
+  } else if (setting.is_called("setup") && (is_words || setting.kind == scalar)) {
+    setting = {.key = setting.key, .text = shell_lines(join(setting.as_words(), "\n"))};
+  } else if (is_words && !is_hidden_name(setting.key)) {
+    const std::vector<std::string> clean = words(setting.as_words());
+    for (std::size_t i = 0; i < clean.size(); ++i) setting.items[i].text = clean[i];
+  } else if (setting.kind != scalar) {
+    for (Setting& item : setting.items) redact(item);
+  } else if (!setting.is_called("pattern")) {
+    setting.text = value(setting.key, setting.text);
+  }
+}
+
+Setting Redactor::settings(Setting raw) {
+  // Twice, since a secret may stand bare before the place that gives it away.
+  Setting first_reading = raw;
+  redact(first_reading);
+  redact(raw);
+  return raw;
+}
+
+Record without_secrets(const Record& record, const Variables& added) {
+  Redactor redactor;
+  redactor.learn(own_environment());
+  redactor.learn(added);
+  return redactor.record(record);
+}
+
+}  // namespace scalelab
