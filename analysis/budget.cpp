@@ -66,7 +66,7 @@ BudgetLine budget_line(const PlannedRun& planned, const std::vector<Curve>& curv
   const auto charged = curve.per_node ? std::optional(*nodes * *curve.per_node) : std::nullopt;
   if (charged && !curve.device.empty())
     (curve.device == "gpu" ? allocation.gpu_hours : allocation.core_hours) = hours * *charged;
-  auto price = hourly_price(curve, charged, nodes, settings.prices);
+  auto price = point.is_price_quoted ? std::nullopt : hourly_price(curve, charged, nodes, settings.prices);
   if (!price && point.price_per_hour && curve.count_unit == "nodes") price = point.price_per_hour;
   if (!price && point.price_per_hour && charged) price = *point.price_per_hour / point.count * *charged;
   if (price) allocation.cost = hours * *price;

@@ -137,6 +137,8 @@ struct Point {
 
   /// Of all the hardware that the point uses.
   std::optional<double> price_per_hour;
+  /// Whether that is a table's own, which no option overrides.
+  bool is_price_quoted = false;
   std::optional<RunCharge> run;
 
   /// Whether its time says something of the hardware.

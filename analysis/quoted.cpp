@@ -88,6 +88,7 @@ Point quoted_point(const TimingTable& table, const Curve& curve, const Rows& row
   }
   if (const auto watts = median_of(measured, &TimingRow::watts)) point.power = Power{*watts, "as quoted"};
   point.price_per_hour = median_of(measured, &TimingRow::price);
+  point.is_price_quoted = point.price_per_hour.has_value();
   return point;
 }
 

@@ -99,7 +99,7 @@ std::vector<Sample> take_samples(Instance& instance, Communicator& world, const 
   std::vector<double> kept_seconds;
   double seconds_lost = 0;
   const auto is_out_of_patience = [&] {
-    return std::ssize(disturbed) >= needed &&
+    return std::ssize(disturbed) >= 2 * needed &&
            (seconds_lost >= plan.budget_seconds || std::ssize(disturbed) >= most_samples);
   };
   sensors.between_samples();

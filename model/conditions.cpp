@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <set>
 
 #include "core/text.hpp"
@@ -116,7 +117,8 @@ std::vector<std::optional<Warning>> judge_launches(const std::vector<const Recor
 }
 
 std::optional<Warning> judge_contention(double share, std::optional<double> busy_limit) {
-  constexpr double default_busy_limit = 0.1;
+  const char* variable = std::getenv("SCALELAB_BUSY_LIMIT");
+  const double default_busy_limit = parse_real(variable != nullptr ? variable : "").value_or(0.1);
   const bool is_too_much = share > busy_limit.value_or(default_busy_limit);
   if (!is_too_much && share <= negligible_contention) return std::nullopt;
   return Warning{is_too_much ? WarningCode::contended : WarningCode::busy,

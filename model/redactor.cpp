@@ -124,6 +124,7 @@ std::size_t end_of_path(std::string_view text, std::size_t at) {
   std::size_t end = std::min(text.size(), text.find_first_of(stops, at));
   for (std::size_t next = end;
        next + 1 < text.size() && text[next] == ' ' && is_letter_or_digit(text[next + 1]);) {
+    if (text.find('.', text.rfind('/', end - 1)) < end) break;  // It ends in a file's name.
     const std::size_t start = next + 1;
     next = std::min(text.size(), text.find_first_of(stops, start));
     const std::string_view word = text.substr(start, next - start);

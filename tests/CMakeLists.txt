@@ -3,12 +3,22 @@ find_package(GTest 1.12 CONFIG REQUIRED)
 # The tests' own code is small, and GoogleTest's templates are slow to optimise.
 add_compile_options(-O0)
 
+# A test program passes though some of its tests lacked data or a tool. They add themselves to this list,
+# which CTest prints when it ends.
+set(skip_list "${PROJECT_BINARY_DIR}/skipped.txt")
+file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/CTestCustom.cmake" CONTENT [[
+set(CTEST_CUSTOM_PRE_TEST "truncate -s 0 \"@skip_list@\"")
+set(CTEST_CUSTOM_POST_TEST "sh \"@CMAKE_CURRENT_SOURCE_DIR@/support/show_skips.sh\" \"@skip_list@\"")
+]] @ONLY)
+
 # Tests stay on loopback, and skip the probing for fast networks that would double each launch.
 set(mpi_test_environment
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1
     OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo
     # Ranks share cores and a GPU, where spinning threads and many channels only cost time.
-    OMP_WAIT_POLICY=passive NCCL_MAX_NCHANNELS=2 NCCL_IB_DISABLE=1)
+    OMP_WAIT_POLICY=passive NCCL_MAX_NCHANNELS=2 NCCL_IB_DISABLE=1
+    # Tests run side by side. Those of disturbances set a limit of their own.
+    SCALELAB_BUSY_LIMIT=1 "SCALELAB_SKIP_LIST=${skip_list}")
 if(SCALELAB_SANITIZE)
   # Open MPI leaks, from plug-ins that are unloaded before a suppression could name them.
   list(APPEND mpi_test_environment ASAN_OPTIONS=detect_leaks=0)
@@ -33,6 +43,7 @@ function(scalelab_test name)
   add_test_program(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE test_support ${arg_USES} GTest::gmock_main)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "SCALELAB_SKIP_LIST=${skip_list}")
 endfunction()
 
 # scalelab_mpi_test(NAME SOURCES ... CPU_RANKS n... [GPU_RANKS n...]): the same tests on each device and

@@ -52,7 +52,7 @@ std::vector<std::string> end_of_log(const Path& log, Index lines) {
 }
 
 std::string with_end_of_log(const std::string& what, const Path& log) {
-  const std::string end = join(end_of_log(log, 3), " / ");
+  const std::string end = one_line(join(end_of_log(log, 3), " / "));
   return end.empty() ? what
                      : fmt::format("{}; the output ends: {}", what,
                                    end.substr(end.size() - std::min<std::size_t>(end.size(), 300)));

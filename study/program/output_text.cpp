@@ -7,8 +7,8 @@
 namespace scalelab {
 namespace {
 
-constexpr Index window_bytes = Index{16} << 20;
-constexpr Index longest_match_bytes = Index{1} << 20;
+constexpr Index window_bytes = Index{2} << 20;
+constexpr Index longest_match_bytes = 100'000;
 
 }  // namespace
 

@@ -15,7 +15,7 @@ struct OutputText {
   Index start = 0;
 };
 
-/// The first group that took part in the last match. A match may be a megabyte long.
+/// The first group that took part in the last match. A match may be 100 kB long.
 std::optional<std::string> last_capture(const std::string& pattern, const OutputText& text);
 
 /// Why a pattern cannot be used, if it cannot.

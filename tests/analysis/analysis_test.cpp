@@ -97,8 +97,9 @@ TEST(Curves, WithOneRankThreadsAreTheCount) {
 TEST(Curves, SayWhenTheyMixBuilds) {
   SourcedRecord newer = sample_record("cpu", 2, 1);
   newer.record.provenance.commit = "abc";
-  EXPECT_EQ(analyse({sample_record("cpu", 1, 1), newer}).curves.at(0).warnings.at(0).code,
-            WarningCode::mixed_builds);
+  SourcedRecord older = sample_record("cpu", 1, 1);
+  older.record.provenance.commit = "def";
+  EXPECT_EQ(analyse({older, newer}).curves.at(0).points.at(1).warnings.at(0).code, WarningCode::mixed_builds);
 }
 
 TEST(Blocks, AGpuIsComparedWithTheFastestCpuRowOfItsProblem) {

@@ -38,7 +38,7 @@ TEST(QuotedCurves, EachKindOfFigureScalesInItsOwnWay) {
 }
 
 TEST(QuotedCurves, ASizeOutOfLineWithAWeakTablesOthersIsNamed) {
-  TimingTable table = sample_table("t", {{1, 10}, {4, 10}, {9, 8}, {16, 11}});
+  TimingTable table = sample_table("t", {{1, 10}, {4, 10}, {9, 10}, {16, 11}});
   for (const auto& [row, size] : {std::pair(0, 100), {1, 200}, {2, 250}, {3, 400}})
     table.rows[row].size = size;
   const Curve curve = only_curve(table, true);

@@ -22,9 +22,11 @@ foreach(name predict_test layers_test run_test sweep_test report_test tables_tes
              completion_test hydra_test users_files_test secrets_test repeats_test
              ${optional_tests})
   add_test(NAME ${name} COMMAND "${SCALELAB_TEST_PYTHON}" -B -m pytest -q "${CMAKE_CURRENT_SOURCE_DIR}/${name}.py")
-  set_tests_properties(${name} PROPERTIES LABELS commands TIMEOUT 900 ENVIRONMENT
+  set_tests_properties(${name} PROPERTIES LABELS commands TIMEOUT 900 SKIP_RETURN_CODE 77 ENVIRONMENT
     "${mpi_test_environment};SCALELAB=$<TARGET_FILE:scalelab>;SCALELAB_MPIRUN=${MPIEXEC_EXECUTABLE}")
 endforeach()
+# These judge what the probe finds, or time their own launches, and so take the machine.
+set_tests_properties(probe_test ${optional_tests} PROPERTIES RUN_SERIAL ON)
 
 if(SCALELAB_HAS_CUDA)
   add_library(nvtx_printer MODULE)

@@ -1,5 +1,7 @@
 """The driver of the benchmarks, on tiny problems. No speed is judged here."""
 
+import importlib.util
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -25,21 +27,30 @@ def ratios(done):
     return [(row[1], float(row[rows[0].index("ratio")])) for row in rows[2:]]
 
 
-def test_each_part_gives_ratios_or_says_why_not():
-    done = compare("--on", "1")
+@pytest.mark.parametrize(
+    ("part", "peer"),
+    [("matmul", ""), ("matvec", ""), ("search-keys", ""), ("nbody", "rebound"), ("nbody-tree", "rebound"),
+     ("search", "faiss"), ("nbody-lj", "lmp")],
+)
+def test_each_part_is_timed_beside_its_peer(part, peer):
+    if peer and not (shutil.which(peer) or importlib.util.find_spec(peer)):
+        pytest.skip(f"{peer} is not installed")
+    done = compare(part, "--on", "1")
     found = ratios(done)
-    assert all(ratio > 0 for _, ratio in found)
-    assert {"matmul", "matvec", "search-keys"} <= {part for part, _ in found}
-    for part in ("nbody", "nbody-tree", "nbody-lj", "search"):
-        assert (part in dict(found)) != (f"Skipped {part} on" in done.stdout)
+    assert "Skipped" not in done.stdout and found and all(name == part and ratio > 0 for name, ratio in found)
 
 
 @pytest.mark.skipif(this_node()[0] < 2, reason="needs two cores")
 def test_the_parts_for_several_ranks():
-    done = compare("pdgemm", "scaling", "overlap", "--on", "2")
+    done = compare("scaling", "overlap", "--on", "2")
     parts = [part for part, _ in ratios(done)]
     assert (parts.count("scaling"), parts.count("overlap")) == (4, 6)
-    assert parts.count("pdgemm") == 2 or "libscalapack" in done.stdout
+
+
+@pytest.mark.skipif(this_node()[0] < 2, reason="needs two cores")
+@pytest.mark.skipif(not (BUILD / "benchmarks/pdgemm_benchmark").exists(), reason="ScaLAPACK is not installed")
+def test_matmul_is_timed_beside_pdgemm():
+    assert [part for part, _ in ratios(compare("pdgemm", "--on", "2"))] == ["pdgemm"] * 2
 
 
 def test_a_missing_peer_is_named():

@@ -94,12 +94,11 @@ def test_a_changed_study_sets_its_records_aside_and_can_have_them_back(make_stud
     assert "0 measured" in study.sweep().stderr and study.record_bytes() == before
 
 
-@pytest.mark.parametrize("command", ['["solver"]', '["sh", "FOLDER/solver"]', '["sh", "bin/solve{r}"]'])
-def test_a_changed_program_outside_the_curves_id_is_warned_of_in_sweep_and_report(
-    make_study, tmp_path, monkeypatch, command
+@pytest.mark.parametrize("command", ['["solver"]', '["sh", "FOLDER/solver"]', '["sh", "-c", ". FOLDER/solve{r}"]'])
+def test_a_changed_program_outside_the_workdir_is_warned_of_in_sweep_and_report(
+    make_study, tmp_path_factory, monkeypatch, command
 ):
-    folder = tmp_path / "bin"
-    folder.mkdir()
+    folder = tmp_path_factory.mktemp("bin")
     monkeypatch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
     keys = f"command = {command.replace('FOLDER', str(folder))}\n{TOOK}per_count = {{ r = ['r'] }}\n"
     study = make_study(keys)
@@ -109,8 +108,9 @@ def test_a_changed_program_outside_the_curves_id_is_warned_of_in_sweep_and_repor
 
     script(folder / "solver", "echo took 2")
     study.file.write_text(keys + "launches = 2")
-    assert "solver than is found here now" in study.sweep().stderr
-    assert "mixed-builds" in csv_rows(study.out)[0]["warnings"]
+    done = study.sweep()
+    assert "different versions of" in done.stderr and "mixed-builds" in done.stdout
+    assert values(study) == ["1"]
 
 
 def test_a_file_that_the_program_writes_is_no_change(make_study, tmp_path):
@@ -121,7 +121,7 @@ def test_a_file_that_the_program_writes_is_no_change(make_study, tmp_path):
     assert "mixed-builds" not in csv_rows(study.out)[0]["warnings"]
 
 
-def test_another_build_of_scalelab_or_another_site_is_warned_of(make_study, tmp_path):
+def test_another_build_of_scalelab_is_warned_of(make_study):
     study = make_study(MATMUL)
     study.sweep()
     (path,) = study.out.glob("records/*")
@@ -129,10 +129,8 @@ def test_another_build_of_scalelab_or_another_site_is_warned_of(make_study, tmp_
     record["provenance"]["commit"] = "0123abcd"
     path.write_text(json.dumps(record))
     study.file.write_text(MATMUL + "launches = 2")
-    (tmp_path / "site.toml").write_text('wrapper = ["env"]')
-    done = study.sweep("--site", tmp_path / "site.toml")
-    assert "keeping 1 record measured with another build of scalelab (0123abcd)" in done.stderr
-    assert "keeping 1 record measured with another site file" in done.stderr
+    done = study.sweep()
+    assert "different builds of scalelab (0123abcd" in done.stderr and "--remeasure" in done.stderr
     assert "different builds" in done.stdout and json.loads(path.read_text()) == record
 
 

@@ -44,7 +44,7 @@ def test_placeholders_reach_the_command_and_the_environment(tmp_path):
     ],
 )
 def test_a_figure_that_goes_from_4_to_5_is_read_by_its_unit(tmp_path, metric, scaling, speedup):
-    keys = f'launcher = "none"\nthreads = [1, 2]\nscaling = "{scaling}"\n'
+    keys = f'launcher = "none"\nthreads = [1, 2]\nscaling = "{scaling}"\nself_scaling = true\n'
     keys += f'metric = {{ pattern = "is (.*)", {metric} }}'
     sweep(tmp_path, "echo is $((3 + OMP_NUM_THREADS))", keys)
     assert float(column(tmp_path, "speedup")[1]) == pytest.approx(speedup)

@@ -10,7 +10,7 @@ from faults import TOOK, shell
 from program import QUICK, csv_rows, records_in, scalelab, script, this_node
 
 pytestmark = pytest.mark.skipif(this_node()[0] < 2, reason="needs two cores")
-THREADS = TOOK + "busy_limit = 1\nthreads = [1, 2]\n"
+THREADS = TOOK + "threads = [1, 2]\n"
 
 
 def column(study, name):
@@ -30,7 +30,7 @@ def test_a_launch_that_stays_disturbed_has_no_speedup_and_is_measured_again_late
     study = make_study(keys)
     rivals = [subprocess.Popen(["taskset", "-c", cpu, "sh", "-c", "while :; do :; done"]) for _ in range(3)]
     try:
-        errors = study.sweep(prefix=["taskset", "-c", cpu]).stderr
+        errors = study.sweep(prefix=["taskset", "-c", cpu], env={"SCALELAB_BUSY_LIMIT": ""}).stderr
     finally:
         for rival in rivals:
             rival.kill()

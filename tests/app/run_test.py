@@ -80,11 +80,11 @@ def test_numpy_writes_the_input_and_reads_the_output(tmp_path):
 
 def test_a_wrong_answer_has_no_rate_and_replaces_no_file(tmp_path):
     np.save(tmp_path / "a.npy", np.full((4, 4), 1e30))
-    (tmp_path / "c.npy").write_text("precious")
+    np.save(tmp_path / "c.npy", [7])
     files = ["--input", "a.npy", "a.npy", "--output", "c.npy"]
     record = record_of("matmul", *files, "--precision", "f32", status=1, cwd=tmp_path)
     assert record["status"] == "failed" and "rate" not in record
-    assert (tmp_path / "c.npy").read_text() == "precious"
+    assert np.load(tmp_path / "c.npy").tolist() == [7]
 
 
 @pytest.mark.parametrize(
@@ -146,7 +146,7 @@ def test_a_core_shared_with_another_program_is_noticed():
     on_one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
     with subprocess.Popen([*on_one_core, sys.executable, "-c", "while True: pass"]) as rival:
         try:
-            record = record_of("matmul", "--size", 600, prefix=on_one_core)
+            record = record_of("matmul", "--size", 600, prefix=on_one_core, env={"SCALELAB_BUSY_LIMIT": ""})
         finally:
             rival.kill()
     assert "contended" in warning_codes(record)

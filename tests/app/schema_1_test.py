@@ -1,4 +1,7 @@
-"""schema_1/ is a study folder as 0.1.0 wrote it, but for its paths. Every later version must open it."""
+"""Study folders as 0.1.0 wrote them, but for their paths. Every later version must open them.
+
+Other programs disturbed every launch of schema_1/, and none of schema_1_finished/.
+"""
 
 import csv
 import shutil
@@ -8,17 +11,18 @@ import pytest
 from program import csv_rows, scalelab
 
 FIXTURE = Path(__file__).parent / "schema_1"
+FINISHED = Path(__file__).parent / "schema_1_finished"
 EXPECTED = """\
 series,scaling,size,count,count_unit,status,value,unit,speedup,efficiency
-nbody/strong,strong,2048,1,cores,ok,0.006501448999999999,s,1,1
-nbody/strong,strong,2048,2,cores,ok,0.039859666,s,0.16310846658875663,0.08155423329437832
-nbody/weak,weak,2048,1,cores,ok,0.004764111,s,1,1
-nbody/weak,weak,2896,2,cores,ok,0.03350912525,s,0.2842863393512506,0.1421431696756253
-solver/strong,strong,,1,cores,ok,10,s,1,1
-solver/strong,strong,,2,cores,ok,7,s,1.4285714285714284,0.7142857142857142
+nbody/strong,strong,2048,1,cores,ok,0.006501448999999999,s,,
+nbody/strong,strong,2048,2,cores,ok,0.039859666,s,,
+nbody/weak,weak,2048,1,cores,ok,0.004764111,s,,
+nbody/weak,weak,2896,2,cores,ok,0.03350912525,s,,
+solver/strong,strong,,1,cores,ok,10,s,,
+solver/strong,strong,,2,cores,ok,7,s,,
 solver/strong,strong,,4096,cores,skipped,,s,,
-solver/weak,weak,,1,cores,ok,10,s,1,1
-solver/weak,weak,,2,cores,ok,7,s,2.8571428571428568,1.4285714285714284
+solver/weak,weak,,1,cores,ok,10,s,,
+solver/weak,weak,,2,cores,ok,7,s,,
 solver/weak,weak,,4096,cores,skipped,,s,,
 broken,strong,,1,cores,failed,,s,,
 """
@@ -36,16 +40,29 @@ def assert_same_numbers(folder):
 def test_it_reports_the_same_numbers(tmp_path):
     assert_same_numbers(FIXTURE)
     done = scalelab("report", FIXTURE, "--out", tmp_path)
-    assert "left out" not in done.stderr and "Of roofline" in done.stdout
-    assert "8 done, 1 failed, 2 skipped" in scalelab("status", FIXTURE).stdout
+    assert "left out" not in done.stderr and "CPU limits" in (tmp_path / "index.html").read_text()
+    assert "8 disturbed, 1 failed, 2 skipped" in scalelab("status", FIXTURE).stdout
 
 
-def test_a_sweep_of_its_study_reuses_its_records(tmp_path):
+def test_a_sweep_of_its_study_measures_the_disturbed_cases_again_and_keeps_their_records(tmp_path):
     folder = shutil.copytree(FIXTURE, tmp_path / "copy")
     errors = scalelab("sweep", folder / "study.toml", "--out", folder, status=1).stderr
-    assert "0 measured, 8 already done, 2 skipped, 1 failed" in errors
-    assert not (folder / "superseded").exists()
+    assert "8 measured, 0 already done, 2 skipped, 1 failed" in errors
+    assert names_in(folder / "records") == names_in(FIXTURE / "records")
     for path in FIXTURE.glob("records/*.json"):
         if '"status": "ok"' in path.read_text():
-            assert (folder / "records" / path.name).read_bytes() == path.read_bytes()
-    assert_same_numbers(folder)
+            assert (folder / "superseded" / f"{path.stem}.contended.json").read_bytes() == path.read_bytes()
+
+
+def names_in(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
+def test_a_finished_study_launches_nothing_and_reports_what_it_did(tmp_path):
+    folder = shutil.copytree(FINISHED, tmp_path / "copy")
+    errors = scalelab("sweep", folder / "study.toml", "--out", folder / "out").stderr
+    assert "0 measured, 12 already done" in errors and not (folder / "out/superseded").exists()
+    for path in FINISHED.glob("out/records/*.json"):
+        assert (folder / "out/records" / path.name).read_bytes() == path.read_bytes()
+    with (FINISHED / "report.csv").open(newline="") as file:
+        assert csv_rows(folder / "out") == list(csv.DictReader(file))

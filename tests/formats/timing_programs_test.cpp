@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "model/record.hpp"
 #include "tests/formats/timing_support.hpp"
 
 namespace scalelab::test {

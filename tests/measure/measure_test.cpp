@@ -75,7 +75,8 @@ TEST(Measure, DisturbedSamplesAreDroppedAndMadeUp) {
 
 TEST(Measure, ADisturbanceThatLastsEndsTheSamplingAndIsNamed) {
   LoggingInstance instance;
-  const Measurement measurement = measure(instance, world(), {.samples = 3}, disturbed_by({1}));
+  const Measurement measurement =
+      measure(instance, world(), {.samples = 3, .busy_limit = 0.1}, disturbed_by({1}));
   EXPECT_EQ(measurement.seconds.size(), 3U);
   EXPECT_TRUE(has_warning(measurement.warnings, WarningCode::contended));
   const Measurement allowed = measure(instance, world(), {.samples = 3, .busy_limit = 1}, disturbed_by({1}));

@@ -64,7 +64,7 @@ Processor processor_with(const std::string& blas, double share_of_peak) {
 
 std::string text_of(const std::vector<Warning>& faults) {
   std::string text;
-  for (const Warning& fault : faults) text += fault.code + ": " + fault.message + "\n";
+  for (const Warning& fault : faults) text += fault.name() + ": " + fault.message + "\n";
   return text;
 }
 

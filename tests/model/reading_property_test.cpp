@@ -20,7 +20,8 @@ Record random_record(Dice& dice) {
   record.parameters.set("real", dice.chance() ? dice.real() : 2.0);
   record.parameters.set("shape", std::vector{record.size, -record.steps});
   if (dice.chance()) record.rate = {positive(), dice.text()};
-  if (dice.chance()) record.warnings.push_back({dice.text(), dice.text()});
+  if (dice.chance())
+    record.warnings.push_back(warning_named(dice.pick({"noisy", "busy", "a later code"}), dice.text()));
   if (dice.chance()) record.provenance.environment[dice.text()] = dice.text();
   if (dice.chance())
     record.program = {.command = {dice.text()}, .kind = "wall", .metric = OutputPattern{dice.text()}};

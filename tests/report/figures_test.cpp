@@ -43,9 +43,9 @@ TEST(Figures, TheIdealLineStartsAtTheBaseline) {
 TEST(Figures, APointWithAWarningIsRingedAndTheNoteSaysWhy) {
   std::vector records{sample_record("cpu", 1, 2), sample_record("cpu", 2, 1)};
   EXPECT_THAT(make_figures(analyse(records)).json, testing::Not(HasSubstr("Ringed")));
-  records[1].record.warnings = {{WarningCode::contended, "others ran"}};
+  records[1].record.warnings = {{WarningCode::busy, "others ran"}};
   EXPECT_THAT(compact(make_figures(analyse(records)).json),
-              testing::AllOf(HasSubstr(R"("ringed":[false,true])"), HasSubstr(R"("Ringed:contended")")));
+              testing::AllOf(HasSubstr(R"("ringed":[false,true])"), HasSubstr(R"("Ringed:busy")")));
 }
 
 TEST(Figures, LongNamesThatStartAlikeGetFilesOfTheirOwn) {

@@ -79,8 +79,8 @@ TEST(Verdict, NamesTheLimitAndItsCauses) {
   curve.points[2].factors = {0.94, 0.72, 0.997};
   EXPECT_EQ(verdict(curve, {}),
             "Efficient up to 8 GPUs (81%); at 16, communication costs 28% and imbalance 6%.");
-  warn_once(curve.points[2].warnings, {WarningCode::contended, ""});
-  EXPECT_THAT(verdict(curve, {}), HasSubstr("other programs disturbed"));
+  warn_once(curve.points[2].warnings, {WarningCode::busy, ""});
+  EXPECT_THAT(verdict(curve, {}), HasSubstr("other programs slowed"));
 }
 
 TEST(Verdict, NeverRoundsAMissUpToTheThreshold) {

@@ -10,9 +10,9 @@ std::string curve_id_of(const std::string& study) { return cases_of(study).at(0)
 // Stored studies are filed under these. If one changes, users' records are measured again.
 TEST(CurveIdentity, IdsStayAsTheyAre) {
   EXPECT_EQ(curve_id_of("workload = 'nbody-lj'\nsize = 4000\nskin = 0.5\nscaling = 'weak'\nranks = [1, 2]"),
-            "GOLD1");
+            "bad4d7df0a12");
   EXPECT_EQ(curve_id_of("command = ['x', '{n}']\nparams.n = 3\nenv.A = 'b'\nmetric = 'lammps'\nnodes = 1"),
-            "GOLD2");
+            "6d6f6f5d2c2a");
 }
 
 TEST(CurveIdentity, ANewOptionLeavesItAlone) {

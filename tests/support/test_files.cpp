@@ -1,6 +1,8 @@
 #include "tests/support/test_files.hpp"
 
+#include <fmt/format.h>
 #include <cstdlib>
+#include <fstream>
 
 #include "core/random.hpp"
 #include "formats/npy.hpp"
@@ -39,7 +41,14 @@ Path scratch_file(const std::string& name, std::string_view content) {
 
 std::optional<Path> reference_file(const std::string& relative_path) {
   const char* folder = std::getenv("SCALELAB_REFERENCE_DATA");
-  return folder != nullptr ? std::optional(Path(folder) / relative_path) : std::nullopt;
+  if (folder != nullptr) return Path(folder) / relative_path;
+  // CTest would show the whole program as passed.
+  if (const char* list = std::getenv("SCALELAB_SKIP_LIST")) {
+    const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
+    std::ofstream(list, std::ios::app)
+        << fmt::format("{}.{}: {}\n", test.test_suite_name(), test.name(), no_reference_data);
+  }
+  return std::nullopt;
 }
 
 Matrix random_matrix(Index rows, Index columns, Index seed) {

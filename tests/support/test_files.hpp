@@ -14,7 +14,8 @@ namespace scalelab::test {
 Path scratch_path(const std::string& name);
 Path scratch_file(const std::string& name, std::string_view content);
 
-/// A file under SCALELAB_REFERENCE_DATA; nothing when that is not set.
+/// A file under SCALELAB_REFERENCE_DATA; nothing when that is not set, and the test is then listed as
+/// skipped.
 std::optional<Path> reference_file(const std::string& relative_path);
 inline constexpr const char* no_reference_data = "SCALELAB_REFERENCE_DATA does not name the reference data";
 
