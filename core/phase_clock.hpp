@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -13,8 +14,12 @@ namespace scalelab {
 /// kernel to whichever later phase first waits for it.
 class PhaseClock {
  public:
-  PhaseClock(Device& device, const std::vector<std::string>& phases) {
-    for (const std::string& phase : phases) stopwatches_[phase] = device.make_stopwatch();
+  PhaseClock(Device& device, const std::vector<std::string>& phases)
+      : PhaseClock([&] { return device.make_stopwatch(); }, phases) {}
+  /// Uses other stopwatches than the device's own.
+  PhaseClock(const std::function<std::unique_ptr<Stopwatch>()>& make_stopwatch,
+             const std::vector<std::string>& phases) {
+    for (const std::string& phase : phases) stopwatches_[phase] = make_stopwatch();
   }
 
   /// Phases must not nest.

@@ -160,11 +160,25 @@ void CudaDevice::fill(void* to, std::byte value, Index bytes) {
   check_cuda(cudaMemsetAsync(to, static_cast<int>(value), bytes, stream()), "filling GPU memory");
 }
 
+void CudaDevice::defer(std::function<void()> enqueue) {
+  if (deferred_) std::exchange(deferred_, {})();
+  deferred_ = std::move(enqueue);
+}
+
+bool CudaDevice::is_busy() {
+  const cudaError_t status = cudaStreamQuery(stream());
+  if (status != cudaErrorNotReady) {
+    check_cuda(status, "waiting for the GPU");
+    return false;
+  }
+  if (watchdog_) watchdog_();
+  return true;
+}
+
 void CudaDevice::synchronize() {
   if (!watchdog_) return check_cuda(cudaStreamSynchronize(stream()), "waiting for the GPU");
-  cudaError_t status = cudaErrorNotReady;
-  while ((status = cudaStreamQuery(stream())) == cudaErrorNotReady) watchdog_();
-  check_cuda(status, "waiting for the GPU");
+  while (is_busy()) {
+  }
 }
 
 std::unique_ptr<Stopwatch> CudaDevice::make_stopwatch() { return std::make_unique<EventStopwatch>(*this); }

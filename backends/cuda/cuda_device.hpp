@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <unordered_map>
+#include <utility>
 
 #include "backends/cuda/cuda_support.hpp"
 #include "backends/gpu.hpp"
@@ -16,7 +17,18 @@ class CudaDevice final : public GpuDevice {
   /// For kernels, which are handed a Device of kind gpu.
   static CudaDevice& of(Device& device) { return dynamic_cast<CudaDevice&>(device); }
 
-  cudaStream_t stream() const { return stream_.get(); }
+  /// Ask for it anew for each piece of work, so that what was deferred comes first.
+  cudaStream_t stream() const {
+    if (deferred_) std::exchange(deferred_, {})();
+    return stream_.get();
+  }
+  /// `enqueue` is called before the stream is next used, unless it is withdrawn first. That gives its owner
+  /// the chance to have a kernel of its own do the work, and save a launch.
+  void defer(std::function<void()> enqueue);
+  void withdraw_deferred() { deferred_ = {}; }
+  /// Does not wait. Throws if the stream has failed, or if the watchdog gives up.
+  bool is_busy();
+
   const cudaDeviceProp& properties() const { return properties_; }
 
   /// While set, `synchronize` polls and keeps calling `watchdog`, which throws if waiting is hopeless:
@@ -44,6 +56,7 @@ class CudaDevice final : public GpuDevice {
 
   cudaDeviceProp properties_{};
   CudaStream stream_;
+  mutable std::function<void()> deferred_;
   std::function<void()> watchdog_;
   std::map<std::string, std::string> versions_;
   std::unordered_map<void*, Index> allocations_;
