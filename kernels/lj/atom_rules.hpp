@@ -1,12 +1,14 @@
 #pragma once
 
+#include <limits>
+
 #include "kernels/lj/cell_grid.hpp"
 
 // What happens to one atom in each pass over all of them. The same code runs on the CPU and the GPU.
 
 namespace scalelab::lj {
 
-inline constexpr Index id_of_leaver = -1;
+inline constexpr Index id_of_emigrant = -1;
 
 template <class Real>
 struct AtomPointers {
@@ -25,13 +27,27 @@ struct AtomPointers {
   }
 };
 
+/// A Routing, and the positions that it is tried on.
 template <class Real>
-struct TakesRoute {
+struct Router {
   const Position<Real>* positions;
   const Route<Real>* routes;
+  int route_count;
+  Region<Real> core;
+};
 
-  constexpr bool operator()(Pick pick) const {
-    return routes[pick.route].region.contains(positions[pick.slot].at);
+/// Moves an atom along its route, where all routes lead back to the same block.
+template <class Real>
+struct Wrap {
+  Router<Real> router;
+  Position<Real>* positions;
+
+  constexpr void operator()(Index i) const {
+    const Vec3<Real> at = positions[i].at;
+    if (router.core.contains(at)) return;
+    for (int k = 0; k < router.route_count; ++k) {
+      if (router.routes[k].region.contains(at)) positions[i] = {at + router.routes[k].shift, 0};
+    }
   }
 };
 
@@ -48,7 +64,7 @@ struct PackGhost {
 };
 
 template <class Real>
-struct PackLeaver {
+struct PackEmigrant {
   const Pick* picks;
   const Route<Real>* routes;
   AtomPointers<Real> atoms;
@@ -57,7 +73,7 @@ struct PackLeaver {
   constexpr void operator()(Index i) const {
     const Atom<Real> atom = atoms.load(picks[i].slot);
     packed[i] = {atom.position + routes[picks[i].route].shift, atom.velocity, atom.id};
-    atoms.ids[picks[i].slot] = id_of_leaver;
+    atoms.ids[picks[i].slot] = id_of_emigrant;
   }
 };
 
@@ -69,23 +85,21 @@ struct Unpack {
   constexpr void operator()(Index i) const { atoms.store(i, packed[i]); }
 };
 
-/// Interior atoms by cell, then the others by cell, then those that are gone.
+/// The key puts interior atoms first, then the others, each kind along the grid's path; emigrants come last.
 template <class Real>
-struct FindStorageKey {
+struct StorageKey {
   AtomPointers<Real> atoms;
   Region<Real> interior;
   CellGrid grid;
-  std::uint32_t* keys;
 
-  constexpr void operator()(Index i) const {
+  constexpr std::uint32_t operator()(Index i) const {
+    if (atoms.ids[i] == id_of_emigrant) return 2 * grid.cells();
     const Vec3<Real> at = atoms.positions[i].at;
-    const std::uint32_t cell = grid.cell_of(at.template as<float>());
-    keys[i] =
-        atoms.ids[i] == id_of_leaver ? 2 * grid.cells() : cell + (interior.contains(at) ? 0 : grid.cells());
+    return grid.place_on_path(at.template as<float>()) + (interior.contains(at) ? 0 : grid.cells());
   }
 };
 
-/// From the starts of the storage keys, so that one download fetches both counts.
+/// Reads both counts off the starts of the storage keys, so that one download fetches them.
 struct CountSorted {
   const Slot* starts;
   CellGrid grid;
@@ -96,55 +110,78 @@ struct CountSorted {
 
 template <class Real>
 struct Reorder {
-  const Slot* order;
   AtomPointers<Real> from;
   AtomPointers<Real> to;
 
-  constexpr void operator()(Index i) const { to.store(i, from.load(order[i])); }
+  constexpr void operator()(Index place, Slot slot) const { to.store(place, from.load(slot)); }
 };
 
-/// An atom's *anchor* is where it was, in f32, when the lists were built.
+/// The spare slot lies beyond any cutoff, and near enough for f32 to hold the square.
+template <class Real>
+constexpr Position<Real> far_away() {
+  return {{Real{0x1p50}, 0, 0}, 0};
+}
+
+/// An atom's *anchor* is where it was, in f32, when the lists were built. Returns the anchor's cell.
 template <class Real>
 struct DropAnchor {
-  const Position<Real>* positions;
+  Position<Real>* slots;
+  Index spare;
   CellGrid grid;
   Vec3<float>* anchors;
-  std::uint32_t* cells;
 
-  constexpr void operator()(Index i) const {
-    const Vec3<float> anchor = positions[i].at.template as<float>();
+  constexpr std::uint32_t operator()(Index i) const {
+    if (i == 0) slots[spare] = far_away<Real>();
+    const Vec3<float> anchor = slots[i].at.template as<float>();
     anchors[i] = anchor;
-    cells[i] = grid.cell_of(anchor);
+    return grid.cell_of(anchor);
   }
 };
 
-/// Beyond any cutoff, and near enough for f32 to hold the square.
 template <class Real>
-struct PlaceFarAway {
-  Position<Real>* positions;
+struct Leapfrog {
+  const Position<Real>* positions;
+  const Vec3<Real>* velocities;
+  const Vec3<Real>* accelerations;
+  Real kick;
+  Real dt;
 
-  constexpr void operator()(Index i) const { positions[i] = {{Real{0x1p50}, 0, 0}, 0}; }
+  constexpr Vec3<Real> next_velocity(Index i) const { return velocities[i] + accelerations[i] * kick; }
+  constexpr Vec3<Real> next_position(Index i) const { return positions[i].at + next_velocity(i) * dt; }
 };
 
+/// Returns the square of the atom's distance from its anchor, or infinity if it has blown up.
 template <class Real>
-struct KickAndDrift {
-  Position<Real>* positions;
-  Vec3<Real>* velocities;
-  const Vec3<Real>* accelerations;
+struct DriftAtom {
+  Leapfrog<Real> leapfrog;
   const Vec3<float>* anchors;
-  Real dt;
-  Real half_skin;
   Real longest_step;
+  Position<Real>* slots;
+  Index spare;
+  Vec3<Real>* velocities;
 
-  constexpr Motion operator()(Index i) const {
-    const Vec3<Real> velocity = velocities[i] + accelerations[i] * (dt / 2);
-    const Vec3<Real> step = velocity * dt;
-    const Vec3<Real> at = positions[i].at + step;
+  constexpr float operator()(Index i) const {
+    const Vec3<Real> velocity = leapfrog.next_velocity(i);
+    const Vec3<Real> at = leapfrog.next_position(i);
     const Vec3<Real> moved = at - anchors[i].template as<Real>();
     velocities[i] = velocity;
-    positions[i] = {at, 0};
-    if (!(step.squared() <= longest_step * longest_step)) return Motion::blown_up;  // NaN too.
-    return moved.squared() > half_skin * half_skin ? Motion::beyond_skin : Motion::within_skin;
+    slots[i] = {at, 0};
+    if (i == 0) slots[spare] = far_away<Real>();
+    const bool is_sound = (velocity * leapfrog.dt).squared() <= longest_step * longest_step;  // No NaN is.
+    return is_sound ? static_cast<float>(moved.squared()) : std::numeric_limits<float>::infinity();
+  }
+};
+
+/// Repeats the atom's drift, so that packing need not wait for it, nor take a launch of its own on a GPU.
+template <class Real>
+struct DriftGhost {
+  Leapfrog<Real> leapfrog;
+  const Pick* picks;
+  const Route<Real>* routes;
+  Position<Real>* packed;
+
+  constexpr void operator()(Index i) const {
+    packed[i] = {leapfrog.next_position(picks[i].slot) + routes[picks[i].route].shift, 0};
   }
 };
 

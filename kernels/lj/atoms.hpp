@@ -24,8 +24,8 @@ struct Vec3 {
   constexpr Vec3 operator*(Real factor) const { return {x * factor, y * factor, z * factor}; }
 };
 
-/// Measured from the centre of the rank's block, so that f32 loses no digits as ranks are added. Padded, so
-/// that a neighbour is fetched by aligned 16-byte loads.
+/// A position is measured from the centre of the rank's block, so that f32 loses no digits as ranks are
+/// added. It is padded, so that a neighbour is fetched by aligned 16-byte loads.
 template <class Real>
 struct alignas(4 * sizeof(Real)) Position {
   Vec3<Real> at;
@@ -57,7 +57,7 @@ struct AtomViews {
   }
 };
 
-/// Half open, so that regions with common faces share no point.
+/// A box that is half open, so that regions with common faces share no point.
 template <class Real>
 struct Region {
   Vec3<Real> low;
@@ -76,6 +76,14 @@ struct Route {
   Vec3<Real> shift;
 };
 
+/// The routes that lead out of a block.
+template <class Real>
+struct Routing {
+  View<const Route<Real>> routes;
+  /// No route's region reaches into this one, so most atoms are done with after one test.
+  Region<Real> core;
+};
+
 /// An atom that takes a route.
 struct Pick {
   Slot slot;
@@ -87,15 +95,24 @@ struct SortedAtoms {
   Index interior = 0;
 };
 
-/// What a drift did, from harmless to fatal.
-enum class Motion { within_skin, beyond_skin, blown_up };
+/// A GPU keeps one list for each *cluster* of this many consecutive atoms.
+inline constexpr int cluster_atoms = 4;
 
-struct Stepping {
+/// One step of leapfrog: velocities gain `kick` times the acceleration, and then carry the atoms for `dt`.
+struct Leap {
+  double kick = 0;
   double dt = 0;
-  /// The lists hold until an atom is further than this from where they were built.
-  double half_skin = 0;
-  /// An atom that moves further than this in one step has blown up.
+  /// An atom that moves further than this at once has blown up.
   double longest_step = 0;
+};
+
+/// What a drift writes. None of it may overlap what the drift reads.
+template <class Real>
+struct DriftOutput {
+  View<Position<Real>> slots;
+  View<Vec3<Real>> velocities;
+  /// The new positions of the atoms that are other blocks' ghosts, each shifted along its route.
+  View<Position<Real>> packed_ghosts;
 };
 
 }  // namespace scalelab::lj

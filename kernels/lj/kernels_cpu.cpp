@@ -32,12 +32,24 @@ class CpuKernels final : public KernelsOn<Real, HostLoops> {
 
   std::string name() const override { return "full lists, " + simd_target_name(); }
 
-  void accelerate(Range range, Positions slots, View<Vec3<Real>> accelerations, View<Vec3<Real>> velocities,
-                  double kick) override {
+  void build_lists(View<Position<Real>> slots, Index owned) override {
+    const BinnedColumns binned = bin_in_columns(slots);
+    const ListJob job{.grid = this->grid(),
+                      .anchors = this->anchors(),
+                      .binned = binned,
+                      .starts = this->cell_starts(),
+                      .reach = static_cast<float>(space_.reach),
+                      .spare = static_cast<Slot>(slots.size() - 1),
+                      .real_bytes = bytes_of<Real>};
+    const Index needed = fill_bundles(job, owned);
+    if (needed <= room_) return;
+    room_ = narrow<std::uint32_t>(round_up(needed + needed / 8, widest_vector));
+    fill_bundles(job, owned);
+  }
+
+  void accelerate(Range range, Positions slots, View<Vec3<Real>> accelerations) override {
     const ForceJob<Real> job = force_job(slots);
-    in_bundles(range, [&](Range atoms) {
-      accelerate_atoms(job, atoms, accelerations.address(), velocities.address(), static_cast<Real>(kick));
-    });
+    in_bundles(range, [&](Range atoms) { accelerate_atoms(job, atoms, accelerations.address()); });
   }
 
   void find_energies(Positions slots, View<double> energies) override {
@@ -53,21 +65,24 @@ class CpuKernels final : public KernelsOn<Real, HostLoops> {
     return {lists(), slots.address(), static_cast<Real>(space_.cutoff * space_.cutoff)};
   }
 
-  BinnedColumns copy_to_columns(const Bins& bins) {
-    const Index count = bins.order.size();
+  BinnedColumns bin_in_columns(View<Position<Real>> slots) {
+    const Index count = slots.size() - 1;
     const Index length = count + widest_vector;
     float* x = binned_coordinates_.resize(3 * length).address();
     float* y = x + length;
     float* z = y + length;
-    Slot* slots = binned_slots_.resize(length).address();
-    this->loops().for_each(length, [=](Index k) {
-      slots[k] = k < count ? bins.order.address()[k] : 0;
-      const Vec3<float> anchor = k < count ? bins.anchors.address()[slots[k]] : Vec3<float>{};
-      x[k] = anchor.x;
-      y[k] = anchor.y;
-      z[k] = anchor.z;
+    Slot* binned = binned_slots_.resize(length).address();
+    const auto put = [=](Index place, Slot slot, Vec3<float> at) {
+      x[place] = at.x;
+      y[place] = at.y;
+      z[place] = at.z;
+      binned[place] = slot;
+    };
+    this->bin(slots, [put, positions = slots.address()](Index place, Slot slot) {
+      put(place, slot, positions[slot].at.template as<float>());
     });
-    return {x, y, z, slots};
+    for (Index place = count; place < length; ++place) put(place, 0, {});
+    return {x, y, z, binned};
   }
 
   /// Returns the room that the fullest bundle needs.
@@ -82,20 +97,6 @@ class CpuKernels final : public KernelsOn<Real, HostLoops> {
       needed = std::max(needed, list_bundle(job, {first, std::min(first + BundledLists::atoms, owned)}));
     }
     return needed;
-  }
-
-  void list_neighbours(const Bins& bins, Index owned) override {
-    const ListJob job{.grid = bins.grid,
-                      .anchors = bins.anchors.address(),
-                      .binned = copy_to_columns(bins),
-                      .starts = bins.starts.address(),
-                      .reach = static_cast<float>(space_.reach),
-                      .spare = static_cast<Slot>(bins.order.size()),
-                      .real_bytes = bytes_of<Real>};
-    const Index needed = fill_bundles(job, owned);
-    if (needed <= room_) return;
-    room_ = narrow<std::uint32_t>(round_up(needed + needed / 8, widest_vector));
-    fill_bundles(job, owned);
   }
 
   PairSpace space_;

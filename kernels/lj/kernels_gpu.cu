@@ -1,110 +1,10 @@
+#include "kernels/lj/cluster_forces.cuh"
+#include "kernels/lj/cluster_search.cuh"
+#include "kernels/lj/gpu_loops.cuh"
 #include "kernels/lj/kernels_on.hpp"
-#include "kernels/lj/quad_lists.cuh"
 
 namespace scalelab::lj {
 namespace {
-
-/// The atoms of a large block share more of their neighbours in the cache.
-constexpr int force_threads = 512;
-
-__device__ Vec3<float> fetch(const Position<float>* position) {
-  const float4 all = __ldg(reinterpret_cast<const float4*>(position));
-  return {all.x, all.y, all.z};
-}
-
-__device__ Vec3<double> fetch(const Position<double>* position) {
-  const double2 xy = __ldg(reinterpret_cast<const double2*>(position));
-  return {xy.x, xy.y, __ldg(&position->at.z)};
-}
-
-/// Within one unit in the last place, without the branches that a division spends on denormal numbers.
-__device__ float reciprocal(float value) {
-  float result;
-  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(value));
-  return result;
-}
-
-/// The hardware gives 20 bits, and one step of third order the rest.
-__device__ double reciprocal(double value) {
-  double guess;
-  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(value));
-  const double error = fma(-value, guess, 1.0);
-  return fma(guess, fma(error, error, error), guess);
-}
-
-template <class Real>
-struct Pairs {
-  QuadLists lists;
-  const Position<Real>* slots;
-  Real cutoff_squared;
-
-  /// Calls `visit` for each quad, with the vectors from its four neighbours to the atom.
-  template <class Visit>
-  __device__ void for_each_quad(Index atom, const Visit& visit) const {
-    const Vec3<Real> at = fetch(slots + atom);
-    const uint4* next = lists.first_quad(atom);
-    int left = lists.lengths[atom];
-    // Lists are read once, and must not push the positions out of the cache.
-    uint4 quad = left > 0 ? __ldcs(next) : uint4{};
-#pragma unroll 1
-    for (; left > 0; --left) {
-      const Vec3<Real> apart[4] = {at - fetch(slots + quad.x), at - fetch(slots + quad.y),
-                                   at - fetch(slots + quad.z), at - fetch(slots + quad.w)};
-      next += warp_lanes;
-      if (left > 1) quad = __ldcs(next);
-      visit(apart);
-    }
-  }
-
-  /// Zero beyond the cutoff.
-  __device__ Real inverse_square(const Vec3<Real>& apart) const {
-    const Real squared = apart.squared();
-    const Real inverse = reciprocal(squared);
-    return squared < cutoff_squared ? inverse : 0;
-  }
-};
-
-template <class Real>
-__global__ void __launch_bounds__(force_threads, 2)
-    accelerate_atoms(Pairs<Real> pairs, Range atoms, Vec3<Real>* accelerations, Vec3<Real>* velocities,
-                     Real kick) {
-  const Index atom = atoms.begin + thread_index();
-  if (atom >= atoms.end) return;
-  Vec3<double> sum{};
-  pairs.for_each_quad(atom, [&](const Vec3<Real>(&quad)[4]) {
-    Vec3<Real> part{};
-#pragma unroll
-    for (const Vec3<Real>& apart : quad) {
-      const Real inverse2 = pairs.inverse_square(apart);
-      const Real inverse4 = inverse2 * inverse2;
-      // The force over r is 48 (r^-6 - 1/2) r^-8.
-      part = part + apart * ((inverse4 * inverse2 - Real{0.5}) * (inverse4 * inverse4));
-    }
-    sum = sum + part.template as<double>();
-  });
-  const Vec3<Real> acceleration = (sum * 48).as<Real>();
-  accelerations[atom] = acceleration;
-  velocities[atom] = velocities[atom] + acceleration * kick;
-}
-
-template <class Real>
-struct FindEnergy {
-  Pairs<Real> pairs;
-  double* energies;
-
-  __device__ void operator()(Index atom) const {
-    double sum = 0;
-    pairs.for_each_quad(atom, [&](const Vec3<Real>(&quad)[4]) {
-#pragma unroll
-      for (const Vec3<Real>& apart : quad) {
-        const Real inverse2 = pairs.inverse_square(apart);
-        const Real inverse6 = inverse2 * inverse2 * inverse2;
-        sum += inverse6 * inverse6 - inverse6;
-      }
-    });
-    energies[atom] = 2 * sum;
-  }
-};
 
 template <class Real>
 class GpuKernels final : public KernelsOn<Real, GpuLoops> {
@@ -113,71 +13,89 @@ class GpuKernels final : public KernelsOn<Real, GpuLoops> {
 
   GpuKernels(Device& device, const PairSpace& space)
       : KernelsOn<Real, GpuLoops>(device, space),
-        device_(device),
         space_(space),
-        room_(narrow<int>(list_room(space.expected_neighbours()) / 4)),
+        // There is room even for a cluster whose atoms have no neighbour in common.
+        room_(narrow<int>(cluster_atoms * list_room(space.expected_neighbours()) /
+                          ClusterLists::round_entries)),
         binned_(device),
         quads_(device),
         lengths_(device),
-        needed_(device, 1) {}
+        room_needed_(device, 1) {
+    fill_zero(device, room_needed_.view());
+  }
 
-  std::string name() const override { return "full lists, CUDA"; }
+  std::string name() const override { return "cluster lists, CUDA"; }
 
-  void accelerate(Range range, Positions slots, View<Vec3<Real>> accelerations, View<Vec3<Real>> velocities,
-                  double kick) override {
-    if (range.empty()) return;
-    accelerate_atoms<<<blocks_for(range.size(), force_threads), force_threads, 0, this->loops().stream()>>>(
-        pairs(slots), range, accelerations.address(), velocities.address(), static_cast<Real>(kick));
-    check_launch("accelerate_atoms");
+  void build_lists(View<Position<Real>> slots, Index owned) override {
+    owned_ = owned;
+    this->bin(slots, BinAnchor<Real>{slots.address(), binned_.resize(slots.size() - 1).address()});
+    fill_lists();
+    may_be_cut_short_ = true;
+  }
+
+  void accelerate(Range range, Positions slots, View<Vec3<Real>> accelerations) override {
+    sum_pairs(range, slots, ForceTerm<Real>{accelerations.address()});
   }
 
   void find_energies(Positions slots, View<double> energies) override {
-    this->loops().for_each(energies.size(), FindEnergy<Real>{pairs(slots), energies.address()});
+    sum_pairs({0, energies.size()}, slots, EnergyTerm<Real>{energies.address()});
   }
 
  private:
-  QuadLists lists() { return {quads_.view().address(), lengths_.view().address(), room_}; }
-  Pairs<Real> pairs(Positions slots) {
-    return {lists(), slots.address(), static_cast<Real>(space_.cutoff * space_.cutoff)};
+  GpuLauncher& launcher() { return this->loops().launcher(); }
+  ClusterLists lists() { return {quads_.view().address(), lengths_.view().address(), room_}; }
+
+  void fill_lists() {
+    quads_.resize(round_up(owned_, warp_lanes) * room_);
+    const Index clusters = lengths_.resize(ceil_div(owned_, cluster_atoms)).size();
+    launcher().launch(clusters * warp_lanes,
+                      FillLists{this->grid(), this->anchors(), binned_.view().address(), this->cell_starts(),
+                                static_cast<float>(space_.reach), owned_, static_cast<Slot>(binned_.size()),
+                                lists(), room_needed_.view().address()});
   }
 
-  /// Returns the room that the longest list needs, or 0 if all fit.
-  int try_lists(const Candidates& candidates, Index owned) {
-    quads_.resize(round_up(owned, warp_lanes) * room_);
-    lengths_.resize(owned);
-    fill_zero(device_, needed_.view());
-    fill_lists<<<blocks_for(owned, list_threads), list_threads, 0, this->loops().stream()>>>(
-        candidates, owned, lists(), needed_.view().address());
-    check_launch("fill_lists");
-    int needed = 0;
-    download(device_, std::span(&needed, 1), needed_.view());
-    return needed;
+  template <int teams, class Term>
+  void launch_teams(Range atoms, Positions slots, const Term& term) {
+    const Index clusters = ceil_div(atoms.end, cluster_atoms) - atoms.begin / cluster_atoms;
+    launcher().launch(
+        clusters * cluster_atoms * teams,
+        SumPairs<Real, Term, teams>{lists(), slots.address(), owned_, slots.size() - 1,
+                                    static_cast<Real>(space_.cutoff * space_.cutoff), atoms, term});
   }
 
-  void list_neighbours(const Bins& bins, Index owned) override {
-    if (owned == 0) return;
-    const Index count = bins.order.size();
-    float4* binned = binned_.resize(count).address();
-    this->loops().for_each(count, BinAnchor{bins.anchors.address(), bins.order.address(), binned});
-    const Candidates candidates{bins.grid,
-                                bins.anchors.address(),
-                                binned,
-                                bins.starts.address(),
-                                static_cast<float>(space_.reach),
-                                static_cast<Slot>(count)};
-    const int needed = try_lists(candidates, owned);
-    if (needed == 0) return;
+  /// Atoms that cannot fill the GPU take as long as one thread's pass through its list, so they get more
+  /// threads.
+  template <class Term>
+  void launch_sum(Range atoms, Positions slots, const Term& term) {
+    constexpr Index few_atoms_per_multiprocessor = 256;
+    if (atoms.size() <= few_atoms_per_multiprocessor * launcher().device().properties().multiProcessorCount)
+      return launch_teams<4>(atoms, slots, term);
+    launch_teams<1>(atoms, slots, term);
+  }
+
+  /// Lists seldom outgrow their room. So the first sum over new ones is launched before the host knows, and
+  /// is repeated if they did.
+  template <class Term>
+  void sum_pairs(Range atoms, Positions slots, const Term& term) {
+    if (atoms.empty()) return;
+    if (!std::exchange(may_be_cut_short_, false)) return launch_sum(atoms, slots, term);
+    launcher().post(room_needed_.view().address());
+    launch_sum(atoms, slots, term);
+    const auto needed = static_cast<int>(launcher().collect());
+    if (needed <= room_) return;
     room_ = needed + needed / 8;
-    try_lists(candidates, owned);
+    fill_lists();
+    launch_sum(atoms, slots, term);
   }
 
-  Device& device_;
   PairSpace space_;
+  Index owned_ = 0;
   int room_;
   GrowingBuffer<float4> binned_;
   GrowingBuffer<uint4> quads_;
   GrowingBuffer<int> lengths_;
-  Buffer<int> needed_;
+  Buffer<float> room_needed_;
+  bool may_be_cut_short_ = false;
 };
 
 }  // namespace

@@ -14,15 +14,17 @@ class ReferenceKernels final : public KernelsOn<Real, HostLoops> {
 
   std::string name() const override { return "all pairs"; }
 
-  void accelerate(Range range, Positions slots, View<Vec3<Real>> accelerations, View<Vec3<Real>> velocities,
-                  double kick) override {
+  void build_lists(View<Position<Real>> slots, Index /*owned*/) override {
+    this->bin(slots, [](Index /*place*/, Slot /*slot*/) {});
+  }
+
+  void accelerate(Range range, Positions slots, View<Vec3<Real>> accelerations) override {
     for (Index i = range.begin; i < range.end; ++i) {
       Vec3<double> sum{};
       for_each_pair(i, slots, [&](Vec3<double> apart, double r) {
         sum = sum + apart * (48 * std::pow(r, -14) - 24 * std::pow(r, -8));
       });
       accelerations.address()[i] = sum.as<Real>();
-      velocities.address()[i] = velocities.address()[i] + (sum * kick).as<Real>();
     }
   }
 
@@ -36,8 +38,6 @@ class ReferenceKernels final : public KernelsOn<Real, HostLoops> {
   }
 
  private:
-  void list_neighbours(const Bins& /*bins*/, Index /*owned*/) override {}
-
   template <class Visit>
   void for_each_pair(Index i, Positions slots, const Visit& visit) const {
     const auto at = [&](Index slot) { return slots.address()[slot].at.template as<double>(); };

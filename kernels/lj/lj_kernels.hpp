@@ -22,31 +22,41 @@ class Kernels {
 
   virtual ~Kernels() = default;
   virtual std::string name() const = 0;
+  /// The stopwatch is like the device's own, but cheaper where these kernels follow one another.
+  virtual std::unique_ptr<Stopwatch> make_stopwatch() = 0;
 
   /// Picks the atoms of `candidates` that lie in each route's region, ordered by route and then by slot.
-  /// `counts` gets the number for each route.
-  virtual void select(Positions positions, Range candidates, Routes routes, GrowingBuffer<Pick>& picks,
-                      std::span<Index> counts) = 0;
+  /// `counts` gets the number for each route. Waits for the device.
+  virtual void select(Positions positions, Range candidates, const Routing<Real>& routing,
+                      GrowingBuffer<Pick>& picks, std::span<Index> counts) = 0;
   virtual void pack_ghosts(View<const Pick> picks, Routes routes, Positions positions,
                            View<Position<Real>> packed) = 0;
   /// Also marks the atoms as gone.
-  virtual void pack_leavers(View<const Pick> picks, Routes routes, AtomViews<Real> atoms,
-                            View<Atom<Real>> packed) = 0;
+  virtual void pack_emigrants(View<const Pick> picks, Routes routes, AtomViews<Real> atoms,
+                              View<Atom<Real>> packed) = 0;
   virtual void unpack(View<const Atom<Real>> packed, AtomViews<Real> atoms) = 0;
-  /// Copies the atoms that are not gone: those in `interior` first, and each kind in the order of the cells.
-  virtual SortedAtoms sort(AtomViews<Real> from, const Region<Real>& interior, AtomViews<Real> to) = 0;
+  /// Shifts each atom along the route that it lies on, in place.
+  virtual void wrap(View<Position<Real>> positions, const Routing<Real>& routing) = 0;
+  /// Copies the atoms that are not gone: those in `interior` first, and each kind along the grid's path.
+  virtual void sort(AtomViews<Real> from, const Region<Real>& interior, AtomViews<Real> to) = 0;
+  /// Counts what the last sort copied, if no lists have been built since. Waits for the device.
+  virtual SortedAtoms count_sorted() = 0;
 
   /// Lists the neighbours of the first `owned` slots, and fills the spare one.
   virtual void build_lists(View<Position<Real>> slots, Index owned) = 0;
-  /// Half a kick and a whole drift.
-  virtual void kick_and_drift(AtomViews<Real> atoms, View<const Vec3<Real>> accelerations,
-                              const Stepping& stepping) = 0;
-  /// The worst of any atom in the last drift. Call it after each; it waits for the device.
-  virtual Motion take_motion() = 0;
-  /// Sets the accelerations of the atoms in `range`, and adds `kick` times each to its velocity.
-  virtual void accelerate(Range range, Positions slots, View<Vec3<Real>> accelerations,
-                          View<Vec3<Real>> velocities, double kick) = 0;
-  /// For each own atom, half the potential energy of its pairs.
+  /// Also packs the picked atoms as ghosts, and fills the spare slot.
+  virtual void kick_and_drift(AtomViews<Real> atoms, View<const Vec3<Real>> accelerations, const Leap& leap,
+                              View<const Pick> picks, Routes routes, const DriftOutput<Real>& output) = 0;
+  /// The last drift's *motion* is the largest squared distance of an atom from where the lists were built, or
+  /// infinity if one blew up. The ranks may reduce it in place.
+  virtual View<float> motion() = 0;
+  /// Sends the motion on its way to the host. New lists must have been used once before.
+  virtual void post_motion() = 0;
+  /// Waits for the motion, but not for the work given to the device since it was posted.
+  virtual float take_motion() = 0;
+  /// Sets the accelerations of the atoms in `range`. It may read the neighbours of their whole clusters.
+  virtual void accelerate(Range range, Positions slots, View<Vec3<Real>> accelerations) = 0;
+  /// Finds half the potential energy of each own atom's pairs.
   virtual void find_energies(Positions slots, View<double> energies) = 0;
 };
 

@@ -35,7 +35,8 @@ HWY_INLINE double sum_lanes(D /*d*/, hn::Vec<D> values) {
 
 #else
 
-/// Each 16-byte block of the vector from another position: that of the list entry in the block's first lane.
+/// Fills each 16-byte block of the vector from another position: that of the list entry in the block's first
+/// lane.
 template <class D, class Real>
 HWY_INLINE hn::Vec<D> load_blocks(D d, const Real* numbers, const Slot* list) {
   if constexpr (hn::MaxLanes(D()) * sizeof(Real) == 16) {
@@ -77,7 +78,7 @@ HWY_INLINE void fetch(D d, const Position<float>* slots, const Slot* list, hn::V
   z = hn::BitCast(d, hn::InterleaveLower(pairs, z_low, z_high));
 }
 
-/// In f64, whatever the lanes hold.
+/// The sum is in f64, whatever the lanes hold.
 template <class D>
 HWY_INLINE double sum_lanes(D d, hn::Vec<D> values) {
   if constexpr (std::is_same_v<hn::TFromD<D>, double>) {
@@ -127,8 +128,7 @@ class Neighbours {
 };
 
 template <class Real>
-HWY_INLINE void accelerate(const ForceJob<Real> job, Range atoms, Vec3<Real>* accelerations,
-                           Vec3<Real>* velocities, Real kick) {
+HWY_INLINE void accelerate(const ForceJob<Real> job, Range atoms, Vec3<Real>* accelerations) {
   const Tag<Real> d;
   for (Index atom = atoms.begin; atom < atoms.end; ++atom) {
     auto sum_x = hn::Zero(d);
@@ -148,9 +148,7 @@ HWY_INLINE void accelerate(const ForceJob<Real> job, Range atoms, Vec3<Real>* ac
       sum_z = hn::MulAdd(factor, z, sum_z);
     }
     const Vec3<double> sum{sum_lanes(d, sum_x), sum_lanes(d, sum_y), sum_lanes(d, sum_z)};
-    const Vec3<Real> acceleration = (sum * 48).as<Real>();
-    accelerations[atom] = acceleration;
-    velocities[atom] = velocities[atom] + acceleration * kick;
+    accelerations[atom] = (sum * 48).as<Real>();
   }
 }
 
@@ -171,7 +169,7 @@ HWY_INLINE void find_energies(const ForceJob<Real>& job, Range atoms, double* en
   }
 }
 
-/// For each mask of 8 lanes, the lanes that are set.
+/// The lanes that are set in each mask of 8.
 constexpr auto set_lanes = [] {
   std::array<std::array<std::int32_t, 8>, 256> table{};
   for (unsigned mask = 0; mask < table.size(); ++mask) {
@@ -248,13 +246,11 @@ Index list_bundle_here(const ListJob& shared_job, Range atoms) {
 }
 
 // Highway 1.0 dispatches no templates.
-void accelerate_f64(const ForceJob<double>& job, Range atoms, Vec3<double>* accelerations,
-                    Vec3<double>* velocities, double kick) {
-  accelerate(job, atoms, accelerations, velocities, kick);
+void accelerate_f64(const ForceJob<double>& job, Range atoms, Vec3<double>* accelerations) {
+  accelerate(job, atoms, accelerations);
 }
-void accelerate_f32(const ForceJob<float>& job, Range atoms, Vec3<float>* accelerations,
-                    Vec3<float>* velocities, float kick) {
-  accelerate(job, atoms, accelerations, velocities, kick);
+void accelerate_f32(const ForceJob<float>& job, Range atoms, Vec3<float>* accelerations) {
+  accelerate(job, atoms, accelerations);
 }
 void find_energies_f64(const ForceJob<double>& job, Range atoms, double* energies) {
   find_energies(job, atoms, energies);
@@ -282,12 +278,11 @@ Index list_bundle(const ListJob& job, Range atoms) {
 }
 
 template <class Real>
-void accelerate_atoms(const ForceJob<Real>& job, Range atoms, Vec3<Real>* accelerations,
-                      Vec3<Real>* velocities, Real kick) {
+void accelerate_atoms(const ForceJob<Real>& job, Range atoms, Vec3<Real>* accelerations) {
   if constexpr (std::is_same_v<Real, double>) {
-    HWY_DYNAMIC_DISPATCH(accelerate_f64)(job, atoms, accelerations, velocities, kick);
+    HWY_DYNAMIC_DISPATCH(accelerate_f64)(job, atoms, accelerations);
   } else {
-    HWY_DYNAMIC_DISPATCH(accelerate_f32)(job, atoms, accelerations, velocities, kick);
+    HWY_DYNAMIC_DISPATCH(accelerate_f32)(job, atoms, accelerations);
   }
 }
 
@@ -302,8 +297,8 @@ void find_atom_energies(const ForceJob<Real>& job, Range atoms, double* energies
 
 std::string simd_target_name() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
 
-template void accelerate_atoms(const ForceJob<double>&, Range, Vec3<double>*, Vec3<double>*, double);
-template void accelerate_atoms(const ForceJob<float>&, Range, Vec3<float>*, Vec3<float>*, float);
+template void accelerate_atoms(const ForceJob<double>&, Range, Vec3<double>*);
+template void accelerate_atoms(const ForceJob<float>&, Range, Vec3<float>*);
 template void find_atom_energies(const ForceJob<double>&, Range, double*);
 template void find_atom_energies(const ForceJob<float>&, Range, double*);
 

@@ -17,7 +17,7 @@ struct BundledLists {
   static constexpr Index atoms = 64;
 
   Slot* entries;
-  /// For each atom, where its list ends within the bundle.
+  /// Where each atom's list ends within the bundle.
   std::uint32_t* ends;
   Index room;
 };
@@ -37,7 +37,7 @@ struct ListJob {
   const Slot* starts;
   float reach;
   Slot spare;
-  /// Of the force loop's numbers, which decides the padding.
+  /// The size of the force loop's numbers, which decides the padding.
   Index real_bytes;
   BundledLists lists;
 };
@@ -53,8 +53,7 @@ struct ForceJob {
 Index list_bundle(const ListJob& job, Range atoms);
 
 template <class Real>
-void accelerate_atoms(const ForceJob<Real>& job, Range atoms, Vec3<Real>* accelerations,
-                      Vec3<Real>* velocities, Real kick);
+void accelerate_atoms(const ForceJob<Real>& job, Range atoms, Vec3<Real>* accelerations);
 template <class Real>
 void find_atom_energies(const ForceJob<Real>& job, Range atoms, double* energies);
 

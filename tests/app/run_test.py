@@ -191,4 +191,4 @@ def test_a_profiler_sees_the_phases_and_the_communication():
     done = scalelab("run", "nbody-lj", *options, ranks=2, env=profiler)
     ranges = set(re.findall(r"^NVTX sample/step/(.+)/$", done.stderr, re.MULTILINE))
     assert {"forces", "lists", "halo", "migration", "integration"} <= ranges
-    assert {"halo/start transfer", "halo/finish transfer", "integration/host collective"} <= ranges
+    assert {"halo/start transfer", "halo/finish transfer", "migration/host collective"} <= ranges

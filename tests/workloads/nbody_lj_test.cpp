@@ -147,6 +147,40 @@ TEST(NbodyLj, MissesNoPairThatClosesInFromJustBeyondTheLists) {
                          .velocities = {{0, 0, 11}, {0, 0, -11}}});
 }
 
+TEST(NbodyLj, FollowsPlainDynamicsWhenTheListsRunOutSoonerThanGuessed) {
+  // From rest, the second step goes three times as far as the first, and uses up the skin.
+  expect_plain_dynamics(
+      {.box = {12, 12, 12}, .positions = {{3, 3, 5.5}, {3, 3, 6.5}}, .velocities = {{}, {}}},
+      {"--skin", "0.002"});
+}
+
+TEST(NbodyLj, DrainsTheDeviceOnlyToRebuild) {
+  if (on_gpu()) GTEST_SKIP() << "runs on the CPU";
+  // Every blocking collective begins with `synchronize`.
+  struct WatchedDevice final : HostDevice {
+    int waits = 0;
+    void synchronize() override { ++waits; }
+    void download(void* to, const void* from, Index bytes) override {
+      ++waits;
+      HostDevice::download(to, from, bytes);
+    }
+  } device;
+  Communicator ranks(device, session().world_group(), make_strict_transport());
+  const auto instance =
+      builtin_workloads().find("nbody-lj").instantiate(describe({"nbody-lj", "--size", "500"}), ranks);
+  instance->upload();
+  instance->reset();
+  int steps_with_waits = 0;
+  for (int step = 0; step < 30; ++step) {
+    device.waits = 0;
+    instance->step();
+    steps_with_waits += device.waits > 0 ? 1 : 0;
+  }
+  instance->download();
+  EXPECT_THAT(instance->check().results.at("rebuilds"),
+              testing::AllOf(testing::Ge(steps_with_waits), testing::Lt(5)));
+}
+
 TEST(NbodyLj, RepeatsBitForBitWithAnyNumberOfThreads) {
   if (steps_are_slow()) GTEST_SKIP() << "one rank shows it";
   const Arguments arguments{"nbody-lj", "--size", "4000", "--steps", "10", "--precision", "f32"};
@@ -181,8 +215,20 @@ TEST(NbodyLj, RecordsItsPhasesAndTheBytesOfItsHalo) {
                                                          testing::Key("integration"), testing::Key("lists"),
                                                          testing::Key("migration")));
   }
-  EXPECT_EQ(solution.result("halo_bytes_per_step") * 2, sent);
+  const Index agreement_bytes = world().size() > 1 ? world().size() * bytes_of<float> : 0;
+  EXPECT_EQ((solution.result("halo_bytes_per_step") + static_cast<double>(agreement_bytes)) * 2, sent);
   EXPECT_EQ(sent > 0, world().size() > 1);
+}
+
+TEST(NbodyLj, ThePhasesAddUpToNoMoreThanTheSample) {
+  if (steps_are_slow()) GTEST_SKIP() << "one rank shows it";
+  const Measurement measurement = solve({"nbody-lj", "--size", "500", "--steps", "12"}).measurement;
+  double total = 0;
+  for (const auto& [phase, seconds] : measurement.activity.front().phase_seconds) {
+    EXPECT_GE(seconds.back(), 0) << phase;
+    total += seconds.back();
+  }
+  EXPECT_THAT(total, testing::AllOf(testing::Gt(0), testing::Le(measurement.seconds.back())));
 }
 
 TEST(NbodyLj, GivesTheNistEnergies) {
@@ -273,7 +319,7 @@ TEST(NbodyLj, ARunThatBlowsUpEndsOnEveryRank) {
 }
 
 TEST(NbodyLj, ALostAtomEndsTheRun) {
-  if (on_gpu()) GTEST_SKIP() << "runs on the CPU";
+  if (on_gpu() || world().size() == 1) GTEST_SKIP() << "runs on the CPU, where atoms change ranks";
   TestDevice device;
   Communicator ranks(device, session().world_group(), make_strict_transport());
   const Registry registry = builtin_workloads();

@@ -41,22 +41,18 @@ class Dynamics final : public Instance {
 
   void reset() override {
     simulation_.start_from(start_.view());
-    if (initial_) return;
-    initial_ =
-        total_energies(scalelab::download(world_.device(), simulation_.atoms().velocities), atom_energies());
+    if (!initial_) initial_ = total_energies(snapshot(), atom_energies());
   }
 
   void step() override { simulation_.step(); }
 
   std::map<std::string, double> take_phase_seconds() override { return simulation_.clock().take_seconds(); }
 
-  void download() override {
-    final_ = Snapshot<Real>::of(world_.device(), simulation_.atoms(), simulation_.accelerations());
-  }
+  void download() override { final_ = snapshot(); }
 
   Findings check() override {
     const std::vector<double> energies = atom_energies();
-    Findings findings{.results = results(total_energies(final_.velocities, energies)), .details = details()};
+    Findings findings{.results = results(total_energies(final_, energies)), .details = details()};
     findings.check = judge(energies);
     return findings;
   }
@@ -64,16 +60,18 @@ class Dynamics final : public Instance {
   void write_output(const Path& path) override { write_state(path, final_, setup_, domain_, world_); }
 
  private:
+  Snapshot<Real> snapshot() { return simulation_.snapshot({0, simulation_.owned()}); }
+
   /// Potential energies are no part of a step, as in LAMMPS between its reports.
   std::vector<double> atom_energies() {
-    Buffer<double> energies(world_.device(), simulation_.atoms().size());
+    Buffer<double> energies(world_.device(), simulation_.owned());
     simulation_.find_energies(energies.view());
     return scalelab::download(world_.device(), energies.view());
   }
 
-  Energies total_energies(const std::vector<Vec3<Real>>& velocities, const std::vector<double>& potentials) {
+  Energies total_energies(const Snapshot<Real>& atoms, const std::vector<double>& potentials) {
     long double kinetic = 0;
-    for (const Vec3<Real>& velocity : velocities) kinetic += velocity.template as<double>().squared() / 2;
+    for (Index i = 0; i < atoms.size(); ++i) kinetic += atoms.velocity(i).squared() / 2;
     const long double potential = std::accumulate(potentials.begin(), potentials.end(), 0.0L);
     return {world_.sum(static_cast<double>(kinetic)), world_.sum(static_cast<double>(potential))};
   }
@@ -114,8 +112,7 @@ class Dynamics final : public Instance {
       return {HUGE_VAL, 0, "every atom must be there once, near its rank's block, and finite"};
     }
     const Deviation forces = worst_of_all_ranks(check_forces(final_, energies, setup_, domain_, world_));
-    const Deviation motion =
-        worst_of_all_ranks(check_next_step(final_, simulation_, setup_.dt, world_.device()));
+    const Deviation motion = worst_of_all_ranks(check_next_step(final_, simulation_, setup_.dt));
     if (motion.severity() > 1 && forces.severity() <= 1) {
       return {motion.error, motion.limit,
               "one more step of every atom against kick-drift-kick in float64; limit 16 u"};

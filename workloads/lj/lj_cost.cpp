@@ -13,12 +13,12 @@ namespace {
 constexpr double distance_flop = 8;
 constexpr double force_flop = 13;
 constexpr double leapfrog_flop = 18;
-/// About that of the fastest atom, which decides when the lists are rebuilt.
+/// About the speed of the fastest atom, which decides when the lists are rebuilt.
 constexpr double top_speed = 4;
 
 struct HaloShape {
   double peers = 0;
-  /// Of the ghosts that come from other ranks, and of the atoms that need none.
+  /// The volumes of the ghosts that come from other ranks, and of the atoms that need none.
   double foreign_volume = 0;
   double interior_volume = 0;
 };
@@ -65,11 +65,11 @@ StepCost dynamics_cost(const Setup& setup, DeviceKind device, int ranks) {
 
   const HaloShape halo = halo_shape(domain);
   const double rebuilds = setup.skin > 0 ? std::min(1.0, top_speed * setup.dt / (setup.skin / 2)) : 1;
-  cost.messages_sent = halo.peers * (1 + rebuilds);
+  cost.messages_sent = 1 + halo.peers * (1 + rebuilds);
   cost.bytes_sent = halo.foreign_volume * space.density * 4 * real;
   // The agreement and the halo; in a rebuild also the migrants, two swaps of counts and the census.
   cost.serial_messages =
-      1 + rebuilds + host_hop(device) * (tree_rounds(ranks) + rebuilds * (2 + tree_rounds(ranks)));
+      device_rounds(ranks, device) + 1 + rebuilds * (1 + host_hop(device) * (2 + tree_rounds(ranks)));
   cost.serial_bytes = cost.bytes_sent;
   cost.overlap = (1 - rebuilds) * halo.interior_volume * space.density / owned;
   return cost;

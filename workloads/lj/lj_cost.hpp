@@ -6,7 +6,7 @@
 
 namespace scalelab::lj {
 
-/// For evenly spread atoms at about the temperature of the generated problem.
+/// The cost is that of evenly spread atoms at about the temperature of the generated problem.
 StepCost dynamics_cost(const Setup& setup, DeviceKind device, int ranks);
 
 }  // namespace scalelab::lj

@@ -20,6 +20,7 @@ class Shipment {
         sent_(plan_.outgoing().size()),
         received_(plan_.incoming().size()),
         routes_(world.device(), std::ssize(sent_)),
+        core_(domain.region<Real>({0, 0, 0}, -margin)),
         picks_(world.device()) {
     std::vector<Route<Real>> routes;
     for (const Link& link : plan_.outgoing()) routes.push_back(domain.route<Real>(link.offset, margin));
@@ -28,12 +29,13 @@ class Shipment {
 
   /// Collective. Picks from the atoms at `candidates`, and learns how many will arrive.
   void prepare(Kernels<Real>& kernels, View<const Position<Real>> positions, Range candidates) {
-    kernels.select(positions, candidates, routes(), picks_, sent_);
+    kernels.select(positions, candidates, routing(), picks_, sent_);
     swap_counts();
     exchange_ = plan_.exchange(sent_, received_);
   }
 
   View<const Route<Real>> routes() const { return routes_.view(); }
+  Routing<Real> routing() const { return {routes(), core_}; }
   View<const Pick> picks() const { return picks_.view(); }
   const Exchange& exchange() const { return exchange_; }
   Index arriving() const { return std::reduce(received_.begin(), received_.end()); }
@@ -45,8 +47,12 @@ class Shipment {
   }
 
  private:
-  /// With the neighbours alone: Group::swap_counts would cost more with every rank added.
+  /// Only neighbours take part: Group::swap_counts would cost more with every rank added.
   void swap_counts() {
+    if (world_.size() == 1) {  // A collective would wait for the device once more.
+      received_ = sent_;
+      return;
+    }
     Transfers transfers;
     for (const Message& message : exchange_of_counts_.sends) {
       const auto bytes = std::as_bytes(std::span(sent_).subspan(message.offset, message.count));
@@ -66,6 +72,7 @@ class Shipment {
   std::vector<Index> sent_;
   std::vector<Index> received_;
   Buffer<Route<Real>> routes_;
+  Region<Real> core_;
   GrowingBuffer<Pick> picks_;
 };
 

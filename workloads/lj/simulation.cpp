@@ -20,87 +20,181 @@ Simulation<Real>::Simulation(Setup setup, const Domain& domain, Communicator& wo
     : setup_(std::move(setup)),
       world_(world),
       kernels_(make_kernels<Real>(world.device(), domain.pair_space())),
-      interior_region_(domain.region<Real>({0, 0, 0}, -domain.halo_width())),
+      interior_region_(is_alone() ? Region<Real>{} : domain.region<Real>({0, 0, 0}, -domain.halo_width())),
       halo_(domain, domain.halo_width(), world),
       migration_(domain, 0, world),
-      clock_(world.device(), {"forces", "lists", "halo", "migration", "integration"}),
+      clock_([this] { return kernels_->make_stopwatch(); },
+             {"forces", "lists", "halo", "migration", "integration"}),
+      skin_(setup_.skin),
       store_(world.device()),
-      sorted_store_(world.device()),
+      next_store_(world.device()),
       accelerations_(world.device()),
       outgoing_ghosts_(world.device()),
-      leavers_(world.device()),
-      arrivals_(world.device()) {}
+      emigrants_(world.device()),
+      immigrants_(world.device()) {}
 
 template <class Real>
 void Simulation<Real>::start_from(View<const Atom<Real>> atoms) {
   tally_ = {};
+  skin_ = SkinWatch(setup_.skin);
+  owed_kick_ = 0;
   owned_ = atoms.size();
   kernels_->unpack(atoms, store_.resize(owned_, 0));
   rebuild_halo_and_lists();
   poison(world_.device(), accelerations_.view());
-  accelerate({0, owned_}, 0);
+  accelerate({0, owned_});
+  drift_ahead();
   tally_ = {};
 }
 
 template <class Real>
 void Simulation<Real>::step() {
   ++tally_.steps;
-  const Motion motion = kick_and_drift();
-  if (motion == Motion::blown_up) {
+  adopt_drift();
+  const bool runs_ahead = skin_.is_likely_to_last();
+  const float motion = runs_ahead ? run_ahead_of_motion() : await_motion();
+  if (std::isinf(motion)) {
     throw AgreedError(
         fmt::format("the run blew up in step {}: an atom moved further than the cutoff at once. "
                     "Atoms overlap, or dt {} is too long",
                     tally_.steps, setup_.dt),
         false);
   }
-  if (motion == Motion::within_skin) return accelerate_behind_halo();
-  ++tally_.rebuilds;
-  clock_.time("migration", [&] { migrate(); });
-  rebuild_halo_and_lists();
-  accelerate({0, owned_}, setup_.dt / 2);
+  skin_.observe(std::sqrt(motion));
+  if (skin_.is_used_up()) {
+    ++tally_.rebuilds;
+    skin_.renew();
+    clock_.time("migration", [&] { migrate(); });
+    rebuild_halo_and_lists();
+    accelerate({0, owned_});
+    drift_ahead();
+  } else if (!runs_ahead) {
+    accelerate_behind_halo(Agreement::done);
+    drift_ahead();
+  }
 }
 
 template <class Real>
 void Simulation<Real>::step_on_old_lists() {
-  kick_and_drift();
-  accelerate_behind_halo();
+  adopt_drift();
+  run_ahead_of_motion();
 }
 
-/// Also packs the halo. Returns the worst motion on any rank.
 template <class Real>
-Motion Simulation<Real>::kick_and_drift() {
-  // An atom that has not blown up is then less than a halo's width from its block, so a link leads to it.
-  const Stepping stepping{.dt = setup_.dt, .half_skin = setup_.skin / 2, .longest_step = setup_.cutoff};
-  double worst = 0;
-  // One phase for all three, since each change of phase holds a GPU up for microseconds.
-  clock_.time("integration", [&] {
-    kernels_->kick_and_drift(atoms(), accelerations(), stepping);
-    // Wasted if the lists turn out stale, but a GPU would otherwise idle while this is launched.
-    pack_halo();
-    worst = world_.max(static_cast<int>(kernels_->take_motion()));
-  });
-  return static_cast<Motion>(static_cast<int>(worst));
+Snapshot<Real> Simulation<Real>::snapshot(Range range) {
+  Device& device = world_.device();
+  const AtomViews<Real> part = atoms().slice(range);
+  return {download(device, part.positions), download(device, part.velocities),
+          download(device, accelerations_.view().slice(range)), download(device, part.ids),
+          static_cast<Real>(owed_kick_)};
 }
 
-/// Appends the arrivals. Those that left stay, marked, until the atoms are sorted.
+/// Also packs the next step's halo.
+template <class Real>
+void Simulation<Real>::drift_ahead() {
+  // An atom that has not blown up is then less than a halo's width from its block, so a link leads to it.
+  const Leap leap{.kick = owed_kick_ + setup_.dt / 2, .dt = setup_.dt, .longest_step = setup_.cutoff};
+  const DriftOutput<Real> output{next_store_.positions.view(), next_store_.velocities.view().first(owned_),
+                                 packed_ghosts(next_store_)};
+  clock_.time("integration", [&] {
+    kernels_->kick_and_drift(atoms(), accelerations_.view(), leap, halo_.picks(), halo_.routes(), output);
+  });
+}
+
+template <class Real>
+void Simulation<Real>::adopt_drift() {
+  std::swap(store_.positions, next_store_.positions);
+  std::swap(store_.velocities, next_store_.velocities);
+  owed_kick_ = setup_.dt / 2;
+}
+
+template <class Real>
+Pending Simulation<Real>::start_agreement() {
+  return world_.start_reduction(kernels_->motion(), Reduction::max);
+}
+
+template <class Real>
+void Simulation<Real>::finish_agreement(Pending agreement) {
+  world_.finish(std::move(agreement));
+  kernels_->post_motion();
+}
+
+/// Returns the largest motion on any rank.
+template <class Real>
+float Simulation<Real>::await_motion() {
+  float motion = 0;
+  clock_.time("integration", [&] {
+    finish_agreement(start_agreement());
+    motion = kernels_->take_motion();
+  });
+  return motion;
+}
+
+/// Returns the same motion, but first gives the device the rest of the step.
+template <class Real>
+float Simulation<Real>::run_ahead_of_motion() {
+  accelerate_behind_halo(Agreement::with_halo);
+  drift_ahead();
+  return kernels_->take_motion();
+}
+
+template <class Real>
+void Simulation<Real>::accelerate_behind_halo(Agreement when) {
+  const bool agrees = when == Agreement::with_halo;
+  if (is_alone()) {
+    if (agrees) kernels_->post_motion();
+    return accelerate({0, owned_});
+  }
+  Pending halo;
+  Pending agreement;
+  clock_.time("halo", [&] {
+    halo = start_halo();
+    if (agrees) agreement = start_agreement();
+  });
+  const Index pieces = world_.needs_progress()
+                           ? std::clamp<Index>(interior_ / fewest_atoms_in_piece, 1, most_interior_pieces)
+                           : 1;
+  for (Index piece = 0; piece < pieces; ++piece) {
+    if (world_.needs_progress()) clock_.time("halo", [&] { world_.progress(); });
+    accelerate(BlockPartition(interior_, pieces).range(piece));
+  }
+  clock_.time("halo", [&] {
+    world_.finish(std::move(halo));
+    if (agrees) finish_agreement(std::move(agreement));
+  });
+  accelerate(boundary());
+}
+
+template <class Real>
+void Simulation<Real>::accelerate(Range range) {
+  if (range.empty()) return;
+  clock_.time("forces", [&] { kernels_->accelerate(range, store_.positions.view(), accelerations_.view()); });
+}
+
+/// Appends the immigrants. The emigrants stay, marked, until the atoms are sorted.
 template <class Real>
 void Simulation<Real>::migrate() {
+  if (is_alone()) return kernels_->wrap(atoms().positions, migration_.routing());
   migration_.prepare(*kernels_, store_.positions.view(), boundary());
-  const View<Atom<Real>> leavers = leavers_.resize(migration_.picks().size());
-  const View<Atom<Real>> arrivals = arrivals_.resize(migration_.arriving());
-  kernels_->pack_leavers(migration_.picks(), migration_.routes(), atoms(), leavers);
-  world_.finish(world_.start(migration_.exchange(), leavers, arrivals));
-  const Range appended{owned_, owned_ + arrivals.size()};
-  kernels_->unpack(arrivals, store_.resize(appended.end, owned_).slice(appended));
+  const View<Atom<Real>> emigrants = emigrants_.resize(migration_.picks().size());
+  const View<Atom<Real>> immigrants = immigrants_.resize(migration_.arriving());
+  kernels_->pack_emigrants(migration_.picks(), migration_.routes(), atoms(), emigrants);
+  world_.finish(world_.start(migration_.exchange(), emigrants, immigrants));
+  const Range appended{owned_, owned_ + immigrants.size()};
+  kernels_->unpack(immigrants, store_.resize(appended.end, owned_).slice(appended));
   owned_ = appended.end;
 }
 
 template <class Real>
 void Simulation<Real>::sort_atoms() {
-  const SortedAtoms sorted = kernels_->sort(atoms(), interior_region_, sorted_store_.resize(owned_, 0));
-  std::swap(store_, sorted_store_);
-  owned_ = sorted.all;
-  interior_ = sorted.interior;
+  kernels_->sort(atoms(), interior_region_, next_store_.resize(owned_, 0));
+  std::swap(store_, next_store_);
+  if (!is_alone()) {
+    const SortedAtoms sorted = kernels_->count_sorted();
+    owned_ = sorted.all;
+    // A cluster with one boundary atom in it has ghosts in its list.
+    interior_ = sorted.interior / cluster_atoms * cluster_atoms;
+  }
   accelerations_.resize(owned_);
 }
 
@@ -116,58 +210,32 @@ void Simulation<Real>::require_all_atoms() {
 template <class Real>
 void Simulation<Real>::rebuild_halo_and_lists() {
   clock_.time("lists", [&] { sort_atoms(); });
-  clock_.time("migration", [&] { require_all_atoms(); });
+  if (!is_alone()) clock_.time("migration", [&] { require_all_atoms(); });
   clock_.time("halo", [&] {
     halo_.prepare(*kernels_, store_.positions.view(), boundary());
     const Index slots = owned_ + ghosts() + 1;
     if (slots > most_slots)
       throw std::overflow_error("too many atoms and ghosts on one rank; use more ranks");
     store_.positions.resize(slots, owned_);
-    sorted_store_.positions.resize(slots);  // The stores take turns, so both must grow during the warm-up.
-    pack_halo();
+    next_store_.positions.resize(slots);
+    kernels_->pack_ghosts(halo_.picks(), halo_.routes(), store_.positions.view(), packed_ghosts(store_));
     world_.finish(start_halo());
   });
   clock_.time("lists", [&] { kernels_->build_lists(store_.positions.view(), owned_); });
 }
 
-/// The sender shifts ghosts into the receiver's frame, so they land in their slots ready to use.
+/// The sender shifts ghosts into the receiver's frame, so they land in their slots ready to use. A lone rank
+/// packs them straight into those of `store`.
 template <class Real>
-void Simulation<Real>::pack_halo() {
-  kernels_->pack_ghosts(halo_.picks(), halo_.routes(), store_.positions.view(),
-                        is_alone() ? ghost_slots() : outgoing_ghosts_.resize(halo_.picks().size()));
+View<Position<Real>> Simulation<Real>::packed_ghosts(AtomStore& store) {
+  return is_alone() ? ghost_slots(store) : outgoing_ghosts_.resize(halo_.picks().size());
 }
 
 template <class Real>
 Pending Simulation<Real>::start_halo() {
   if (is_alone()) return {};
   tally_.halo_bytes += halo_.sent_to_other_ranks() * bytes_of<Position<Real>>;
-  return world_.start(halo_.exchange(), outgoing_ghosts_.view(), ghost_slots());
-}
-
-template <class Real>
-void Simulation<Real>::accelerate(Range range, double kick) {
-  if (range.empty()) return;
-  clock_.time("forces", [&] {
-    kernels_->accelerate(range, store_.positions.view(), accelerations_.view(), store_.velocities.view(),
-                         kick);
-  });
-}
-
-template <class Real>
-void Simulation<Real>::accelerate_behind_halo() {
-  const double kick = setup_.dt / 2;
-  if (is_alone()) return accelerate({0, owned_}, kick);
-  Pending halo;
-  clock_.time("halo", [&] { halo = start_halo(); });
-  const Index pieces = world_.needs_progress()
-                           ? std::clamp<Index>(interior_ / fewest_atoms_in_piece, 1, most_interior_pieces)
-                           : 1;
-  for (Index piece = 0; piece < pieces; ++piece) {
-    if (world_.needs_progress()) clock_.time("halo", [&] { world_.progress(); });
-    accelerate(BlockPartition(interior_, pieces).range(piece), kick);
-  }
-  clock_.time("halo", [&] { world_.finish(std::move(halo)); });
-  accelerate(boundary(), kick);
+  return world_.start(halo_.exchange(), outgoing_ghosts_.view(), ghost_slots(store_));
 }
 
 template class Simulation<double>;

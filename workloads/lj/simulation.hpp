@@ -2,6 +2,8 @@
 
 #include "core/phase_clock.hpp"
 #include "workloads/lj/shipment.hpp"
+#include "workloads/lj/skin_watch.hpp"
+#include "workloads/lj/snapshot.hpp"
 
 namespace scalelab::lj {
 
@@ -9,25 +11,30 @@ namespace scalelab::lj {
 struct Tally {
   Index steps = 0;
   Index rebuilds = 0;
-  /// Of ghost positions sent to other ranks.
+  /// The bytes of ghost positions sent to other ranks.
   Index halo_bytes = 0;
 };
 
-/// One rank's atoms in motion, all on the device. Between steps, velocities and accelerations belong to the
-/// present positions. Calls that move atoms are collective.
+/// One rank's atoms in motion, all on the device. Calls that move atoms are collective.
+///
+/// Whether the lists still hold is known only after a drift, and the device should not idle until the host
+/// has heard. So work is given to it on a guess, and is of a kind that can be done again:
+///
+/// - Finding forces changes only accelerations. The closing half kick is owed until the next drift.
+/// - A drift writes to a second store. It follows the forces at once, and the next step adopts its result.
 template <class Real>
 class Simulation {
  public:
   Simulation(Setup setup, const Domain& domain, Communicator& world);
 
   void start_from(View<const Atom<Real>> atoms);
-  /// Kick, drift, kick. Throws an AgreedError if the run has blown up.
+  /// Takes one step of kick-drift-kick. Throws an AgreedError if the run has blown up.
   void step();
   /// A step in which the atoms keep their order. The forces may miss pairs.
   void step_on_old_lists();
 
-  AtomViews<Real> atoms() { return store_.views(owned_); }
-  View<const Vec3<Real>> accelerations() const { return accelerations_.view(); }
+  Index owned() const { return owned_; }
+  Snapshot<Real> snapshot(Range range);
   void find_energies(View<double> energies) { kernels_->find_energies(store_.positions.view(), energies); }
 
   Index ghosts() const { return halo_.arriving(); }
@@ -36,6 +43,9 @@ class Simulation {
   PhaseClock& clock() { return clock_; }
 
  private:
+  /// When the ranks agree on the largest motion of a step.
+  enum class Agreement { done, with_halo };
+
   struct AtomStore {
     /// All slots: own atoms, ghosts, and the spare one.
     GrowingBuffer<Position<Real>> positions;
@@ -51,20 +61,29 @@ class Simulation {
     }
   };
 
+  AtomViews<Real> atoms() { return store_.views(owned_); }
   Range boundary() const { return {interior_, owned_}; }
-  View<Position<Real>> ghost_slots() { return store_.positions.view().slice(owned_, ghosts()); }
-  /// Then the halo is packed straight into its slots.
+  View<Position<Real>> ghost_slots(AtomStore& store) {
+    return store.positions.view().slice(owned_, ghosts());
+  }
+  /// A lone rank is its own neighbour. It sends nothing, and so has no use for an interior.
   bool is_alone() const { return world_.size() == 1; }
 
-  Motion kick_and_drift();
+  void drift_ahead();
+  void adopt_drift();
+  Pending start_agreement();
+  void finish_agreement(Pending agreement);
+  float await_motion();
+  float run_ahead_of_motion();
+  void accelerate_behind_halo(Agreement when);
+  void accelerate(Range range);
+
   void migrate();
   void sort_atoms();
-  void rebuild_halo_and_lists();
-  void pack_halo();
-  Pending start_halo();
-  void accelerate(Range range, double kick);
-  void accelerate_behind_halo();
   void require_all_atoms();
+  void rebuild_halo_and_lists();
+  View<Position<Real>> packed_ghosts(AtomStore& store);
+  Pending start_halo();
 
   Setup setup_;
   Communicator& world_;
@@ -73,17 +92,21 @@ class Simulation {
   Shipment<Real> halo_;
   Shipment<Real> migration_;
   PhaseClock clock_;
+  SkinWatch skin_;
   Tally tally_;
 
   /// The first `interior_` of the `owned_` atoms have no ghosts as neighbours, and are no rank's ghosts.
   Index owned_ = 0;
   Index interior_ = 0;
+  /// The velocities lack this many times the accelerations.
+  double owed_kick_ = 0;
+  /// A drift or a sort writes to the next store, and then the two change places.
   AtomStore store_;
-  AtomStore sorted_store_;
+  AtomStore next_store_;
   GrowingBuffer<Vec3<Real>> accelerations_;
   GrowingBuffer<Position<Real>> outgoing_ghosts_;
-  GrowingBuffer<Atom<Real>> leavers_;
-  GrowingBuffer<Atom<Real>> arrivals_;
+  GrowingBuffer<Atom<Real>> emigrants_;
+  GrowingBuffer<Atom<Real>> immigrants_;
 };
 
 /// The device memory of one rank's Simulation, if the atoms are evenly spread.

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <vector>
 
-#include "core/buffer.hpp"
 #include "kernels/lj/atoms.hpp"
 
 namespace scalelab::lj {
@@ -12,18 +11,17 @@ namespace scalelab::lj {
 template <class Real>
 struct Snapshot {
   std::vector<Position<Real>> positions;
-  std::vector<Vec3<Real>> velocities;
+  /// These lack `owed_kick` times the acceleration; see Simulation.
+  std::vector<Vec3<Real>> lagging_velocities;
   std::vector<Vec3<Real>> accelerations;
   std::vector<Index> ids;
-
-  static Snapshot of(Device& device, AtomViews<Real> atoms, View<const Vec3<Real>> accelerations) {
-    return {download(device, atoms.positions), download(device, atoms.velocities),
-            download(device, accelerations), download(device, atoms.ids)};
-  }
+  Real owed_kick = 0;
 
   Index size() const { return std::ssize(ids); }
   Vec3<double> position(Index i) const { return positions[i].at.template as<double>(); }
-  Vec3<double> velocity(Index i) const { return velocities[i].template as<double>(); }
+  Vec3<double> velocity(Index i) const {
+    return (lagging_velocities[i] + accelerations[i] * owed_kick).template as<double>();
+  }
   Vec3<double> acceleration(Index i) const { return accelerations[i].template as<double>(); }
 };
 

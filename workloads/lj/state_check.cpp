@@ -52,14 +52,12 @@ bool holds_every_atom(const Snapshot<Real>& atoms, const Setup& setup, const Dom
 }
 
 template <class Real>
-Deviation check_next_step(const Snapshot<Real>& atoms, Simulation<Real>& simulation, double dt,
-                          Device& device) {
+Deviation check_next_step(const Snapshot<Real>& atoms, Simulation<Real>& simulation, double dt) {
   simulation.step_on_old_lists();
   Deviation worst;
   for (Index first = 0; first < atoms.size(); first += atoms_compared_at_once) {
     const Range range{first, std::min(first + atoms_compared_at_once, atoms.size())};
-    const auto after =
-        Snapshot<Real>::of(device, simulation.atoms().slice(range), simulation.accelerations().slice(range));
+    const Snapshot<Real> after = simulation.snapshot(range);
     for (Index j = 0; j < range.size(); ++j) worst.keep_worse(compare_step(atoms, first + j, after, j, dt));
   }
   return worst;
@@ -67,7 +65,7 @@ Deviation check_next_step(const Snapshot<Real>& atoms, Simulation<Real>& simulat
 
 template bool holds_every_atom(const Snapshot<double>&, const Setup&, const Domain&, Group&);
 template bool holds_every_atom(const Snapshot<float>&, const Setup&, const Domain&, Group&);
-template Deviation check_next_step(const Snapshot<double>&, Simulation<double>&, double, Device&);
-template Deviation check_next_step(const Snapshot<float>&, Simulation<float>&, double, Device&);
+template Deviation check_next_step(const Snapshot<double>&, Simulation<double>&, double);
+template Deviation check_next_step(const Snapshot<float>&, Simulation<float>&, double);
 
 }  // namespace scalelab::lj

@@ -13,7 +13,6 @@ bool holds_every_atom(const Snapshot<Real>& atoms, const Setup& setup, const Dom
 /// new position and velocity with kick-drift-kick in float64. Returns this rank's worst, relative to the
 /// sizes of the terms.
 template <class Real>
-Deviation check_next_step(const Snapshot<Real>& atoms, Simulation<Real>& simulation, double dt,
-                          Device& device);
+Deviation check_next_step(const Snapshot<Real>& atoms, Simulation<Real>& simulation, double dt);
 
 }  // namespace scalelab::lj

@@ -19,7 +19,7 @@ struct StateRow {
 template <class Real>
 StateRow<Real> state_row(const Snapshot<Real>& atoms, Index i, Vec3<double> position) {
   const Vec3<Real> x = position.as<Real>();
-  const Vec3<Real> v = atoms.velocities[i];
+  const Vec3<Real> v = atoms.velocity(i).template as<Real>();
   const Vec3<Real> a = atoms.accelerations[i];
   return {atoms.ids[i], {1, x.x, x.y, x.z, v.x, v.y, v.z, a.x, a.y, a.z}};
 }
