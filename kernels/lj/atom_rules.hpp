@@ -34,6 +34,15 @@ struct Router {
   const Route<Real>* routes;
   int route_count;
   Region<Real> core;
+
+  template <class Visit>
+  constexpr void for_each_route_of(Index slot, const Visit& visit) const {
+    const Vec3<Real> at = positions[slot].at;
+    if (core.contains(at)) return;
+    for (int route = 0; route < route_count; ++route) {
+      if (routes[route].region.contains(at)) visit(static_cast<std::uint32_t>(route));
+    }
+  }
 };
 
 /// Moves an atom along its route, where all routes lead back to the same block.
@@ -43,11 +52,9 @@ struct Wrap {
   Position<Real>* positions;
 
   constexpr void operator()(Index i) const {
-    const Vec3<Real> at = positions[i].at;
-    if (router.core.contains(at)) return;
-    for (int k = 0; k < router.route_count; ++k) {
-      if (router.routes[k].region.contains(at)) positions[i] = {at + router.routes[k].shift, 0};
-    }
+    router.for_each_route_of(i, [&](std::uint32_t route) {
+      positions[i] = {positions[i].at + router.routes[route].shift, 0};
+    });
   }
 };
 
@@ -58,9 +65,10 @@ struct PackGhost {
   const Position<Real>* positions;
   Position<Real>* packed;
 
-  constexpr void operator()(Index i) const {
-    packed[i] = {positions[picks[i].slot].at + routes[picks[i].route].shift, 0};
+  constexpr void put(Index i, const Vec3<Real>& at) const {
+    packed[i] = {at + routes[picks[i].route].shift, 0};
   }
+  constexpr void operator()(Index i) const { put(i, positions[picks[i].slot].at); }
 };
 
 template <class Real>
@@ -169,19 +177,6 @@ struct DriftAtom {
     if (i == 0) slots[spare] = far_away<Real>();
     const bool is_sound = (velocity * leapfrog.dt).squared() <= longest_step * longest_step;  // No NaN is.
     return is_sound ? static_cast<float>(moved.squared()) : std::numeric_limits<float>::infinity();
-  }
-};
-
-/// Repeats the atom's drift, so that packing need not wait for it, nor take a launch of its own on a GPU.
-template <class Real>
-struct DriftGhost {
-  Leapfrog<Real> leapfrog;
-  const Pick* picks;
-  const Route<Real>* routes;
-  Position<Real>* packed;
-
-  constexpr void operator()(Index i) const {
-    packed[i] = {leapfrog.next_position(picks[i].slot) + routes[picks[i].route].shift, 0};
   }
 };
 

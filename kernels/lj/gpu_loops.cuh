@@ -7,15 +7,15 @@
 
 namespace scalelab::lj {
 
-/// The first threads move atoms, and the rest pack ghosts.
-template <class Move, class Pack>
+/// The first threads move atoms. The rest pack ghosts, and repeat their atoms' drifts to save a launch.
+template <class Real>
 struct DriftAll {
   static constexpr int threads = 256;
   static constexpr int resident_blocks = 4;
   Index atoms;
-  Move move;
+  DriftAtom<Real> move;
   Index ghosts;
-  Pack pack;
+  PackGhost<Real> pack;
   float* motion;
   /// The next drift's motion is cleared meanwhile.
   float* next_motion;
@@ -30,8 +30,8 @@ struct DriftAll {
     float own = 0;
     if (i < atoms) {
       own = move(i);
-    } else if (i - atoms < ghosts) {
-      pack(i - atoms);
+    } else if (const Index ghost = i - atoms; ghost < ghosts) {
+      pack.put(ghost, move.leapfrog.next_position(pack.picks[ghost].slot));
     }
     using BlockReduce = cub::BlockReduce<float, threads>;
     __shared__ typename BlockReduce::TempStorage storage;
@@ -60,12 +60,12 @@ class GpuLoops {
     launch_for_each(launcher_, count, rule);
   }
 
-  template <class Move, class Pack>
-  void drift(Index atoms, const Move& move, Index ghosts, const Pack& pack) {
+  template <class Real>
+  void drift(Index atoms, const DriftAtom<Real>& move, Index ghosts, const PackGhost<Real>& pack) {
     float* last_motion = motion().address();
     turn_ = 1 - turn_;
     launcher_.launch(std::max<Index>(atoms + ghosts, 1),
-                     DriftAll<Move, Pack>{atoms, move, ghosts, pack, motion().address(), last_motion});
+                     DriftAll<Real>{atoms, move, ghosts, pack, motion().address(), last_motion});
   }
   View<float> motion() { return motions_.view().slice(turn_, 1); }
   void post_motion() { launcher_.post(motion().address()); }

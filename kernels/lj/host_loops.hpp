@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -34,29 +35,35 @@ class HostLoops {
   void post_motion() { posted_motion_ = motion_; }
   float take_motion() const { return posted_motion_; }
 
+  /// Threads search pieces of the candidates. A counting sort of their picks then orders them by route.
   template <class Real>
   void select(Router<Real> router, Range candidates, GrowingBuffer<Pick>& picks, std::span<Index> counts) {
-    outer_.clear();
-    for (Index slot = candidates.begin; slot < candidates.end; ++slot) {
-      if (!router.core.contains(router.positions[slot].at)) outer_.push_back(static_cast<Slot>(slot));
-    }
-    const Index routes = router.route_count;
-    found_.resize(std::max(found_.size(), counts.size()));
-#pragma omp parallel for schedule(dynamic) \
-    firstprivate(router) if (routes * std::ssize(outer_) > worth_threads)
-    for (Index route = 0; route < routes; ++route) {
-      std::vector<Pick> found = std::move(found_[route]);  // Neighbouring vectors share a cache line.
+    const Index pieces = ceil_div(candidates.size(), worth_threads);
+    found_.resize(std::max(std::ssize(found_), pieces));
+#pragma omp parallel for schedule(static, 1) firstprivate(router) if (pieces > 1)
+    for (Index piece = 0; piece < pieces; ++piece) {
+      std::vector<Pick> found = std::move(found_[piece]);  // Neighbouring vectors share a cache line.
       found.clear();
-      const Region<Real> region = router.routes[route].region;
-      for (const Slot slot : outer_) {
-        if (region.contains(router.positions[slot].at))
-          found.push_back({slot, static_cast<std::uint32_t>(route)});
+      const Index first = candidates.begin + piece * worth_threads;
+      for (Index slot = first; slot < std::min(first + worth_threads, candidates.end); ++slot) {
+        router.for_each_route_of(slot, [&](std::uint32_t route) {
+          found.push_back({static_cast<Slot>(slot), route});
+        });
       }
-      counts[route] = std::ssize(found);
-      found_[route] = std::move(found);
+      found_[piece] = std::move(found);
     }
-    Pick* next = picks.resize(std::reduce(counts.begin(), counts.end())).address();
-    for (Index route = 0; route < routes; ++route) next = std::ranges::copy(found_[route], next).out;
+
+    const auto all_found = std::span(found_).first(pieces);
+    std::ranges::fill(counts, 0);
+    for (const std::vector<Pick>& found : all_found) {
+      for (const Pick pick : found) ++counts[pick.route];
+    }
+    std::vector<Index> next(counts.size());
+    std::exclusive_scan(counts.begin(), counts.end(), next.begin(), Index{0});
+    Pick* ordered = picks.resize(std::reduce(counts.begin(), counts.end())).address();
+    for (const std::vector<Pick>& found : all_found) {
+      for (const Pick pick : found) ordered[next[pick.route]++] = pick;
+    }
   }
 
   /// This is a counting sort. The keys come nearly in order, so both serial passes stream.
@@ -79,7 +86,6 @@ class HostLoops {
   Device& device_;
   float motion_ = 0;
   float posted_motion_ = 0;
-  std::vector<Slot> outer_;
   std::vector<std::vector<Pick>> found_;
   GrowingBuffer<std::uint32_t> keys_;
   GrowingBuffer<Slot> order_;

@@ -8,7 +8,7 @@ namespace scalelab::lj {
 /// All but the lists and the pair forces, written once over the parallel loops of a device. `Loops` has:
 ///
 ///   for_each(count, rule)                       calls rule(i)
-///   drift(atoms, move, ghosts, pack)            calls move(i) and pack(i); the largest move is the motion
+///   drift(atoms, move, ghosts, pack)            calls move(i), then pack(i); the largest move is the motion
 ///   select(router, candidates, picks, counts)   see Kernels::select
 ///   sort(count, key_of, starts, put)            calls put(place, i) with each i's place in the order of the
 ///                                               keys. starts[k] is the number of keys below k, and no key is
@@ -79,12 +79,12 @@ class KernelsOn : public Kernels<Real> {
     const Leapfrog<Real> leapfrog{atoms.positions.address(), atoms.velocities.address(),
                                   accelerations.address(), static_cast<Real>(leap.kick),
                                   static_cast<Real>(leap.dt)};
-    loops_.drift(
-        atoms.size(),
-        DriftAtom<Real>{leapfrog, anchors(), static_cast<Real>(leap.longest_step), output.slots.address(),
-                        anchors_.size(), output.velocities.address()},
-        picks.size(),
-        DriftGhost<Real>{leapfrog, picks.address(), routes.address(), output.packed_ghosts.address()});
+    loops_.drift(atoms.size(),
+                 DriftAtom<Real>{leapfrog, anchors(), static_cast<Real>(leap.longest_step),
+                                 output.slots.address(), anchors_.size(), output.velocities.address()},
+                 picks.size(),
+                 PackGhost<Real>{picks.address(), routes.address(), output.slots.address(),
+                                 output.packed_ghosts.address()});
   }
 
   View<float> motion() final { return loops_.motion(); }

@@ -116,13 +116,13 @@ TEST(LjKernels, ManyAtomsInManyCellsMatchTheCpu) {
 
 TEST(LjKernels, SelectsByRouteAndThenBySlot) {
   Device& device = test::world().device();
-  const auto positions = jittered_cube<float>(12);
+  const auto positions = jittered_cube<float>(17);
   std::vector<Route<float>> routes{
       {{{-9, -9, 2}, {9, 9, 9}}, {}}, {{{20, 20, 20}, {30, 30, 30}}, {}}, {{{-1, -9, -9}, {1, 0, 9}}, {}}};
   // A GPU takes routes 32 at a time.
   for (float x = -6; routes.size() < 40; x += 0.25F) routes.push_back({{{x, -9, -9}, {x + 1, -2, 9}}, {}});
   const Region<float> core{{-9, 0, -9}, {9, 9, 2}};
-  const Range candidates{100, 1700};
+  const Range candidates{100, 4700};
   std::vector<std::pair<Index, Index>> expected;
   std::vector<Index> expected_counts(routes.size());
   for (Index route = 0; route < std::ssize(routes); ++route) {
@@ -134,7 +134,7 @@ TEST(LjKernels, SelectsByRouteAndThenBySlot) {
   }
   GrowingBuffer<Pick> picks(device);
   std::vector<Index> counts(routes.size());
-  make_kernels<float>(device, space_of(12, 1, 2.5))
+  make_kernels<float>(device, space_of(17, 1, 2.5))
       ->select(on_device(device, positions).view(), candidates, {on_device(device, routes).view(), core},
                picks, counts);
   std::vector<std::pair<Index, Index>> picked;
