@@ -141,7 +141,7 @@ struct DropAnchor {
   constexpr std::uint32_t operator()(Index i) const {
     if (i == 0) slots[spare] = far_away<Real>();
     const Vec3<float> anchor = slots[i].at.template as<float>();
-    anchors[i] = anchor;
+    anchors[i] = {anchor.x, anchor.y, anchor.z};  // See DriftAtom.
     return grid.cell_of(anchor);
   }
 };
@@ -172,7 +172,8 @@ struct DriftAtom {
     const Vec3<Real> velocity = leapfrog.next_velocity(i);
     const Vec3<Real> at = leapfrog.next_position(i);
     const Vec3<Real> moved = at - anchors[i].template as<Real>();
-    velocities[i] = velocity;
+    // GCC would copy the whole through the stack, by a wide load that waits for all earlier stores.
+    velocities[i] = {velocity.x, velocity.y, velocity.z};
     slots[i] = {at, 0};
     if (i == 0) slots[spare] = far_away<Real>();
     const bool is_sound = (velocity * leapfrog.dt).squared() <= longest_step * longest_step;  // No NaN is.
