@@ -15,6 +15,8 @@ constexpr double force_flop = 13;
 constexpr double leapfrog_flop = 18;
 /// About the speed of the fastest atom, which decides when the lists are rebuilt.
 constexpr double top_speed = 4;
+/// In a liquid, the list of a GPU's cluster is about this many times as long as that of one atom.
+constexpr double cluster_list_growth = 1.8;
 
 struct HaloShape {
   double peers = 0;
@@ -54,7 +56,8 @@ StepCost dynamics_cost(const Setup& setup, DeviceKind device, int ranks) {
   const double listed = space.expected_neighbours();
   const double within_cutoff = listed * std::pow(space.cutoff / space.reach, 3);
   // An atom's list and anchor are read. Its position, velocity and acceleration are also written.
-  const double read_only = owned * (listed * bytes_of<Slot> + bytes_of<Vec3<float>>);
+  const double entries = device == DeviceKind::gpu ? listed * cluster_list_growth / cluster_atoms : listed;
+  const double read_only = owned * (entries * bytes_of<Slot> + bytes_of<Vec3<float>>);
   const double rewritten = real * (4 * space.expected_slots() + 6 * owned);
   StepCost cost{.flop = owned * (distance_flop * listed + force_flop * within_cutoff + leapfrog_flop),
                 .units = vector_units(setup.precision),
