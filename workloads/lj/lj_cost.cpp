@@ -13,12 +13,14 @@ namespace {
 constexpr double distance_flop = 8;
 constexpr double force_flop = 13;
 constexpr double leapfrog_flop = 18;
-/// About that of the fastest atom, which decides when the lists are rebuilt.
+/// About the speed of the fastest atom, which decides when the lists are rebuilt.
 constexpr double top_speed = 4;
+/// In a liquid, the list of a GPU's cluster is about this many times as long as that of one atom.
+constexpr double cluster_list_growth = 1.8;
 
 struct HaloShape {
   double peers = 0;
-  /// Of the ghosts that come from other ranks, and of the atoms that need none.
+  /// The volumes of the ghosts that come from other ranks, and of the atoms that need none.
   double foreign_volume = 0;
   double interior_volume = 0;
 };
@@ -54,7 +56,8 @@ StepCost dynamics_cost(const Setup& setup, DeviceKind device, int ranks) {
   const double listed = space.expected_neighbours();
   const double within_cutoff = listed * std::pow(space.cutoff / space.reach, 3);
   // An atom's list and anchor are read. Its position, velocity and acceleration are also written.
-  const double read_only = owned * (listed * bytes_of<Slot> + bytes_of<Vec3<float>>);
+  const double entries = device == DeviceKind::gpu ? listed * cluster_list_growth / cluster_atoms : listed;
+  const double read_only = owned * (entries * bytes_of<Slot> + bytes_of<Vec3<float>>);
   const double rewritten = real * (4 * space.expected_slots() + 6 * owned);
   StepCost cost{.flop = owned * (distance_flop * listed + force_flop * within_cutoff + leapfrog_flop),
                 .units = vector_units(setup.precision),
@@ -65,11 +68,11 @@ StepCost dynamics_cost(const Setup& setup, DeviceKind device, int ranks) {
 
   const HaloShape halo = halo_shape(domain);
   const double rebuilds = setup.skin > 0 ? std::min(1.0, top_speed * setup.dt / (setup.skin / 2)) : 1;
-  cost.messages_sent = halo.peers * (1 + rebuilds);
+  cost.messages_sent = 1 + halo.peers * (1 + rebuilds);
   cost.bytes_sent = halo.foreign_volume * space.density * 4 * real;
   // The agreement and the halo; in a rebuild also the migrants, two swaps of counts and the census.
   cost.serial_messages =
-      1 + rebuilds + host_hop(device) * (tree_rounds(ranks) + rebuilds * (2 + tree_rounds(ranks)));
+      device_rounds(ranks, device) + 1 + rebuilds * (1 + host_hop(device) * (2 + tree_rounds(ranks)));
   cost.serial_bytes = cost.bytes_sent;
   cost.overlap = (1 - rebuilds) * halo.interior_volume * space.density / owned;
   return cost;
