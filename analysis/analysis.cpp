@@ -14,7 +14,7 @@ void add_quoted_curves(std::vector<Curve>& curves, const std::vector<TimingTable
     for (Curve& curve : make_quoted_curves(table, are_weak)) curves.push_back(std::move(curve));
   }
   for (const bool by_whole_path : {false, true}) {
-    std::map<std::pair<std::string, std::string>, int> uses;
+    std::map<std::pair<std::string, Scaling>, int> uses;
     for (const Curve& curve : curves) ++uses[{curve.name, curve.scaling}];
     for (Curve& curve : curves) {
       if (!curve.quoted || uses[{curve.name, curve.scaling}] == 1) continue;
@@ -49,7 +49,7 @@ Analysis analyse_evidence(const Evidence& evidence, const AnalysisSettings& sett
     if (!curve.is_workload() && curve.named_problem.empty()) curve.named_problem = settings.problem;
     add_inverse_rates(curve);
     add_ceilings(curve, analysis.systems);
-    if (!settings.axis.empty()) count_in(curve, settings.axis);
+    if (settings.axis != CountUnit::none) count_in(curve, settings.axis);
   }
   if (!settings.baseline.empty()) analysis.chosen_baseline = find_baseline(curves, settings.baseline);
   add_scaling(curves, analysis.chosen_baseline, settings.threshold);

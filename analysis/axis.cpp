@@ -10,40 +10,40 @@
 namespace scalelab {
 
 std::optional<int> nodes_of(const Curve& curve, const Point& point) {
-  if (curve.count_unit == "nodes") return point.count;
+  if (curve.count_unit == CountUnit::nodes) return point.count;
   // Threads that shared cores took no more nodes for it.
   if (!curve.per_node || point.count == 0 || (point.nodes && !point.is_comparable())) return point.nodes;
-  const int used = curve.quoted            ? point.count
-                   : curve.device == "gpu" ? point.gpus.value_or(point.ranks)
-                                           : point.cores;
+  const int used = curve.quoted         ? point.count
+                   : curve.is_on_gpus() ? point.gpus.value_or(point.ranks)
+                                        : point.cores;
   return std::max(point.nodes.value_or(1), static_cast<int>(ceil_div(used, *curve.per_node)));
 }
 
-std::optional<int> count_of(const Curve& curve, const Point& point, const std::string& unit) {
+std::optional<int> count_of(const Curve& curve, const Point& point, CountUnit unit) {
   if (unit == curve.count_unit) return point.count;
-  if (unit == "nodes") return nodes_of(curve, point);
-  if (unit == "ranks") return point.ranks > 0 ? std::optional(point.ranks) : std::nullopt;
-  if (curve.device == (unit == "gpus" ? "cpu" : "gpu")) return std::nullopt;
-  const int own = unit == "cores"  ? point.cores
-                  : point.gpus > 0 ? *point.gpus
-                  : curve.quoted   ? 0
-                                   : point.ranks;
+  if (unit == CountUnit::nodes) return nodes_of(curve, point);
+  if (unit == CountUnit::ranks) return point.ranks > 0 ? std::optional(point.ranks) : std::nullopt;
+  if (curve.device == (unit == CountUnit::gpus ? DeviceKind::cpu : DeviceKind::gpu)) return std::nullopt;
+  const int own = unit == CountUnit::cores ? point.cores
+                  : point.gpus > 0         ? *point.gpus
+                  : curve.quoted           ? 0
+                                           : point.ranks;
   if (own > 0) return own;
   if (!point.nodes || !curve.per_node) return std::nullopt;
   return narrow<int>(Index{*point.nodes} * *curve.per_node);
 }
 
 void set_node_sizes(std::vector<Curve>& curves, const AnalysisSettings& settings) {
-  std::set<std::string> devices;
+  std::set<DeviceKind> devices;
   for (Curve& curve : curves) {
     // A table of nodes or ranks is of the one kind of hardware that the options speak of.
     const auto is_named = [&](const char* part) {
       return settings.per_node.contains(part) || settings.prices.contains(part);
     };
-    if (curve.device.empty() && !curve.count_unit.empty() && is_named("core") != is_named("gpu"))
-      curve.device = is_named("gpu") ? "gpu" : "cpu";
-    if (!curve.device.empty() && curve.baseline() != nullptr) devices.insert(curve.device);
-    for (const char* part : {"", curve.device == "gpu" ? "gpu" : "core"}) {
+    if (!curve.device && curve.has_counts() && is_named("core") != is_named("gpu"))
+      curve.device = is_named("gpu") ? DeviceKind::gpu : DeviceKind::cpu;
+    if (curve.device && curve.baseline() != nullptr) devices.insert(*curve.device);
+    for (const char* part : {"", curve.is_on_gpus() ? "gpu" : "core"}) {
       if (settings.per_node.contains(part)) curve.per_node = settings.per_node.at(part);
     }
     for (const Point& point : curve.points) {
@@ -58,19 +58,20 @@ void set_node_sizes(std::vector<Curve>& curves, const AnalysisSettings& settings
         "core=128,gpu=4");
 }
 
-void count_in(Curve& curve, const std::string& unit) {
-  if (curve.count_unit == unit || curve.count_unit.empty() || curve.is_survey) return;
+void count_in(Curve& curve, CountUnit unit) {
+  if (curve.count_unit == unit || !curve.has_counts() || curve.is_survey) return;
   // Hardware threads would pass for twice the cores.
-  const bool is_smt_as_cores = curve.count_unit == "threads" && unit == "cores";
+  const bool is_smt_as_cores = curve.count_unit == CountUnit::threads && unit == CountUnit::cores;
   std::vector<Point> points;
   for (const Point& point : curve.points) {
     const auto count = count_of(curve, point, unit);
     const bool repeats = count && !points.empty() && points.back().count == *count;
-    if (!count || is_smt_as_cores || (repeats && unit != "nodes" && point.is_comparable())) {
+    if (!count || is_smt_as_cores || (repeats && unit != CountUnit::nodes && point.is_comparable())) {
       curve.warnings.push_back(
           {WarningCode::own_axis,
-           fmt::format("it cannot be counted in {}s{}", count_noun(unit),
-                       curve.quoted && !curve.per_node && unit != "ranks" ? " without --per-node" : "")});
+           fmt::format(
+               "it cannot be counted in {}s{}", count_noun(unit),
+               curve.quoted && !curve.per_node && unit != CountUnit::ranks ? " without --per-node" : "")});
       return;
     }
     if (repeats && !point.is_comparable() && points.back().is_comparable()) continue;
@@ -83,7 +84,8 @@ void count_in(Curve& curve, const std::string& unit) {
         {WarningCode::part_nodes,
          fmt::format("{} that used less of the same nodes left out", counted(dropped, "point"))});
   }
-  if (unit == "cores" || unit == "gpus") curve.device = unit == "gpus" ? "gpu" : "cpu";
+  if (unit == CountUnit::cores || unit == CountUnit::gpus)
+    curve.device = unit == CountUnit::gpus ? DeviceKind::gpu : DeviceKind::cpu;
   curve.count_unit = unit;
   curve.points = std::move(points);
 }

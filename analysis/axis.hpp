@@ -8,14 +8,14 @@ namespace scalelab {
 /// The whole nodes that a point takes, if that is known.
 std::optional<int> nodes_of(const Curve& curve, const Point& point);
 
-/// In "cores", "gpus", "nodes" or "ranks", if the point has such a count.
-std::optional<int> count_of(const Curve& curve, const Point& point, const std::string& unit);
+/// Nothing if the point has no such count.
+std::optional<int> count_of(const Curve& curve, const Point& point, CountUnit unit);
 
 /// Applies `settings.per_node`. Throws an InputError if one number would have to serve cores and GPUs.
 void set_node_sizes(std::vector<Curve>& curves, const AnalysisSettings& settings);
 
 /// Counts the whole curve in that unit. In nodes, only the fullest point on each
 /// number of nodes stays. A curve that has no such count keeps its own, and warns.
-void count_in(Curve& curve, const std::string& unit);
+void count_in(Curve& curve, CountUnit unit);
 
 }  // namespace scalelab

@@ -16,16 +16,16 @@ std::string row_label(const Curve& curve, const Point& point) {
                        point.count > 0 ? ", " + counted(point.count, count_noun(curve.count_unit)) : "");
   }
   const std::string on_nodes = point.nodes > 1 ? fmt::format(" on {} nodes", *point.nodes) : "";
-  if (curve.device == "gpu") {
+  if (curve.is_on_gpus()) {
     const int gpus = point.gpus > 0 ? *point.gpus : point.ranks;
     return fmt::format("{} x {}{}{}", gpus, short_gpu_name(curve.hardware.gpu_model), on_nodes,
                        point.ranks > gpus ? fmt::format(", {} ranks", point.ranks) : "");
   }
   if (has_warning(point.warnings, WarningCode::oversubscribed))
     return fmt::format("CPU, {} sharing cores", counted(point.cores, "thread"));
-  return fmt::format("CPU, {}{}",
-                     counted(point.cores, curve.count_unit == "threads" ? "hardware thread" : "core"),
-                     on_nodes);
+  return fmt::format(
+      "CPU, {}{}", counted(point.cores, curve.count_unit == CountUnit::threads ? "hardware thread" : "core"),
+      on_nodes);
 }
 
 class BlockBuilder {
@@ -34,22 +34,22 @@ class BlockBuilder {
 
   /// The points of weak curves each solve another problem, and mostly stand alone: they are left out where
   /// they would only repeat a row.
-  void add_rows(const std::string& scaling) {
+  void add_rows(Scaling scaling) {
     for (std::size_t c = 0; c < curves_.size(); ++c) {
       const Curve& curve = curves_[c];
       for (std::size_t p = 0; p < curve.points.size() && curve.scaling == scaling; ++p) {
         const Point& point = curve.points[p];
         // What the machine could not hold is no gap in what it did.
         const bool is_gap_to_show =
-            point.count == 0 || (scaling == "strong" && point.status != Status::skipped);
+            point.count == 0 || (scaling == Scaling::strong && point.status != Status::skipped);
         if (curve.is_survey || (!point.throughput && !is_gap_to_show)) continue;
-        const bool is_named = !curve.named_problem.empty() && (scaling == "strong" || p == 0);
+        const bool is_named = !curve.named_problem.empty() && (scaling == Scaling::strong || p == 0);
         const std::string key = is_named ? named_key(curve.named_problem) : point.problem_key;
         const auto [position, is_new] = positions_.emplace(key, blocks_.size());
         if (is_new) blocks_.push_back({.name = is_named ? curve.named_problem : ""});
         std::vector<BlockRow>& rows = blocks_[position->second].rows;
         const std::string label = row_label(curve, point);
-        if (scaling == "strong" || std::ranges::count(rows, label, &BlockRow::label) == 0)
+        if (scaling == Scaling::strong || std::ranges::count(rows, label, &BlockRow::label) == 0)
           rows.push_back({label, c, p});
       }
     }
@@ -58,10 +58,10 @@ class BlockBuilder {
   std::vector<ProblemBlock> finish() {
     std::erase_if(blocks_, [&](const ProblemBlock& block) {
       const Curve& first = curves_[block.rows[0].curve];
-      if (first.count_unit.empty()) return false;  // Such a table is shown nowhere else.
+      if (!first.has_counts()) return false;  // Such a table is shown nowhere else.
       // A program or a table by itself would only repeat its own table.
       return (!first.is_workload() && block.name.empty() && !has_several_curves(block)) ||
-             (block.rows.size() == 1 && first.scaling == "weak") ||
+             (block.rows.size() == 1 && first.is_weak()) ||
              std::ranges::none_of(block.rows,
                                   [&](const BlockRow& row) { return point_of(row).throughput.has_value(); });
     });
@@ -76,7 +76,7 @@ class BlockBuilder {
 
  private:
   Point& point_of(const BlockRow& row) const { return curves_[row.curve].points[row.point]; }
-  const std::string& device_of(const BlockRow& row) const { return curves_[row.curve].device; }
+  std::optional<DeviceKind> device_of(const BlockRow& row) const { return curves_[row.curve].device; }
 
   /// A workload's problem has a name even without a `problem` key: its title, or its series' name.
   std::string named_key(const std::string& name) const {
@@ -93,10 +93,10 @@ class BlockBuilder {
   /// Quoted rows stay in their table's order.
   std::tuple<int, bool, int> place_in_block(const BlockRow& row) const {
     const bool is_quoted = curves_[row.curve].quoted.has_value();
-    const int device = curves_[row.curve].count_unit.empty() ? 2
-                       : device_of(row) == "cpu"             ? 0
-                       : device_of(row) == "gpu"             ? 1
-                                                             : 2;
+    const int device = !curves_[row.curve].has_counts()    ? 2
+                       : device_of(row) == DeviceKind::cpu ? 0
+                       : device_of(row) == DeviceKind::gpu ? 1
+                                                           : 2;
     return {device, is_quoted, is_quoted ? 0 : device == 1 ? point_of(row).ranks : point_of(row).cores};
   }
 
@@ -107,11 +107,11 @@ class BlockBuilder {
 
   void tell_rows_apart(ProblemBlock& block) const {
     std::map<std::string, int> uses;
-    std::map<std::string, std::set<std::size_t>> curves_by_device;
+    std::map<std::optional<DeviceKind>, std::set<std::size_t>> curves_by_device;
     for (const BlockRow& row : block.rows) {
       ++uses[row.label];
       const Curve& curve = curves_[row.curve];
-      if (curve.scaling == "strong" && !curve.quoted) curves_by_device[curve.device].insert(row.curve);
+      if (!curve.is_weak() && !curve.quoted) curves_by_device[curve.device].insert(row.curve);
     }
     const bool mixes_programs = !block.name.empty() && has_several_curves(block);
     for (BlockRow& row : block.rows) {
@@ -179,7 +179,7 @@ class BlockBuilder {
     const Point* best = nullptr;
     for (std::size_t i = 0; i < block.rows.size(); ++i) {
       const Point& point = point_of(block.rows[i]);
-      if (device_of(block.rows[i]) != "cpu" || !point.is_comparable() ||
+      if (device_of(block.rows[i]) != DeviceKind::cpu || !point.is_comparable() ||
           (best != nullptr && !(times_faster(point, *best) > 1)))
         continue;
       best = &point;
@@ -203,7 +203,7 @@ class BlockBuilder {
         continue;
       }
       point.ratio_to_best_cpu = times_faster(point, *best);
-      if (point.ratio_to_best_cpu && device_of(row) == "gpu" && best->is_part_of_a_node)
+      if (point.ratio_to_best_cpu && device_of(row) == DeviceKind::gpu && best->is_part_of_a_node)
         point.ratio_warning = weak_baseline;
     }
   }
@@ -227,8 +227,8 @@ std::string short_gpu_name(const std::string& model) {
 
 std::vector<ProblemBlock> make_blocks(std::vector<Curve>& curves) {
   BlockBuilder builder(curves);
-  builder.add_rows("strong");
-  builder.add_rows("weak");
+  builder.add_rows(Scaling::strong);
+  builder.add_rows(Scaling::weak);
   return builder.finish();
 }
 

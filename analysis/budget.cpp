@@ -21,9 +21,8 @@ std::size_t curve_for(const PlannedRun& planned, const std::vector<Curve>& curve
 }
 
 std::size_t point_for(const PlannedRun& planned, const Curve& curve) {
-  if (curve.count_unit.empty() || curve.is_survey)
-    throw InputError(fmt::format("'{}' has no counts", curve.name));
-  const std::string unit = planned.count_unit.empty() ? curve.count_unit : planned.count_unit;
+  if (!curve.has_counts() || curve.is_survey) throw InputError(fmt::format("'{}' has no counts", curve.name));
+  const CountUnit unit = planned.count_unit == CountUnit::none ? curve.count_unit : planned.count_unit;
   std::optional<std::size_t> found;
   std::vector<std::string> counts;
   for (std::size_t i = 0; i < curve.points.size(); ++i) {
@@ -64,10 +63,10 @@ BudgetLine budget_line(const PlannedRun& planned, const std::vector<Curve>& curv
   allocation.node_hours = hours * *nodes;
 
   const auto charged = curve.per_node ? std::optional(*nodes * *curve.per_node) : std::nullopt;
-  if (charged && !curve.device.empty())
-    (curve.device == "gpu" ? allocation.gpu_hours : allocation.core_hours) = hours * *charged;
+  if (charged && curve.device)
+    (curve.is_on_gpus() ? allocation.gpu_hours : allocation.core_hours) = hours * *charged;
   auto price = point.is_price_quoted ? std::nullopt : hourly_price(curve, charged, nodes, settings.prices);
-  if (!price && point.price_per_hour && curve.count_unit == "nodes") price = point.price_per_hour;
+  if (!price && point.price_per_hour && curve.count_unit == CountUnit::nodes) price = point.price_per_hour;
   if (!price && point.price_per_hour && charged) price = *point.price_per_hour / point.count * *charged;
   if (price) allocation.cost = hours * *price;
   return line;
@@ -86,18 +85,18 @@ Budget make_budget(const std::vector<PlannedRun>& plan, const std::vector<Curve>
     }
   }
   // A sum that left a line out would pass for the whole.
-  const auto sum = [&](std::optional<double> Allocation::*part, const std::string& device) {
+  const auto sum = [&](std::optional<double> Allocation::*part, std::optional<DeviceKind> device) {
     std::optional<double> total;
     for (const BudgetLine& line : budget.lines) {
-      const std::string& own = curves[line.measured.curve].device;
-      if (!device.empty() && !own.empty() && own != device) continue;
+      const std::optional<DeviceKind> own = curves[line.measured.curve].device;
+      if (device && own && own != device) continue;
       if (!(line.allocation.*part)) return std::optional<double>();
       total = total.value_or(0) + *(line.allocation.*part);
     }
     return total;
   };
-  budget.total = {0, sum(&Allocation::core_hours, "cpu"), sum(&Allocation::gpu_hours, "gpu"),
-                  sum(&Allocation::cost, "")};
+  budget.total = {0, sum(&Allocation::core_hours, DeviceKind::cpu),
+                  sum(&Allocation::gpu_hours, DeviceKind::gpu), sum(&Allocation::cost, std::nullopt)};
   for (const BudgetLine& line : budget.lines) budget.total.node_hours += line.allocation.node_hours;
   return budget;
 }

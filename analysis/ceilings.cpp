@@ -19,16 +19,12 @@ constexpr double fewest_blas_flop = 2e9;
 /// Two hardware threads of one core get little over half each; a lower clock seldom costs this much.
 constexpr double crowded_core_share = 0.7;
 
-const std::string& model_of(const Curve& curve) {
-  return curve.device == "gpu" ? curve.hardware.gpu_model : curve.hardware.cpu_model;
-}
-
 std::vector<std::pair<const Machine*, const Processor*>> probed_for(const Curve& curve,
                                                                     const std::vector<System>& systems) {
   std::vector<std::pair<const Machine*, const Processor*>> found;
   for (const System& system : systems) {
     for (const Machine& machine : system.files.machines) {
-      const auto& processor = curve.device == "gpu" ? machine.gpu : machine.cpu;
+      const auto& processor = curve.is_on_gpus() ? machine.gpu : machine.cpu;
       if (system.source == curve.source && processor) found.emplace_back(&machine, &*processor);
     }
   }
@@ -45,8 +41,8 @@ void warn_of_slow_blas(Point& point, const Curve& curve, double arithmetic_secon
             {WarningCode::slow_blas,
              fmt::format(
                  "the library ({}) reaches only {:.0f}% of the measured peak; {}", point.kernel, 100 * share,
-                 curve.device == "gpu" ? "try a larger size, or a cuBLAS as new as the GPU"
-                                       : "unset OPENBLAS_CORETYPE, or link a BLAS that knows this CPU")});
+                 curve.is_on_gpus() ? "try a larger size, or a cuBLAS as new as the GPU"
+                                    : "unset OPENBLAS_CORETYPE, or link a BLAS that knows this CPU")});
 }
 
 /// A virtual machine may show each hardware thread as a core, and its curves then all bend at one count.
@@ -67,7 +63,7 @@ void warn_of_crowded_cores(Point& point, const Processor& cpu) {
 }
 
 void add_ceiling(Point& point, const Curve& curve, const Processor& processor) {
-  const bool on_gpu = curve.device == "gpu";
+  const bool on_gpu = curve.is_on_gpus();
   const RunShape shape{on_gpu ? DeviceKind::gpu : DeviceKind::cpu, point.ranks, point.threads,
                        point.nodes.value_or(1), curve.transport};
   const StepCost& cost = *point.cost;
@@ -111,7 +107,8 @@ const Processor* probed_processor(const Curve& curve, const std::vector<System>&
   for (const auto& [machine, processor] : probed_for(curve, systems)) {
     // Only a probe names the model as records do.
     const bool is_probed = processor->source == "measured" && !processor->model.empty();
-    if (!is_probed || model_of(curve).empty() || processor->model == model_of(curve)) return processor;
+    if (!is_probed || curve.processor_model().empty() || processor->model == curve.processor_model())
+      return processor;
   }
   return nullptr;
 }
@@ -130,7 +127,8 @@ void add_ceilings(Curve& curve, const std::vector<System>& systems) {
   for (Point& point : curve.points) {
     if (processor == nullptr || !point.is_comparable()) continue;
     if (point.cost) add_ceiling(point, curve, *processor);
-    if (curve.device == "cpu" && point.cores <= Index{processor->per_node} * point.nodes.value_or(1))
+    if (curve.device == DeviceKind::cpu &&
+        point.cores <= Index{processor->per_node} * point.nodes.value_or(1))
       warn_of_crowded_cores(point, *processor);
   }
 }

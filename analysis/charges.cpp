@@ -31,16 +31,16 @@ Amount run_as_timed(const Curve& curve) {
 }
 
 std::optional<int> resources_used(const Curve& curve, const Point& point) {
-  if (curve.count_unit == "gpus") return point.count;
-  if (curve.device == "gpu" && point.gpus > 0) return point.gpus;
-  if (curve.device == "cpu" && point.cores > 0) return point.cores;
+  if (curve.count_unit == CountUnit::gpus) return point.count;
+  if (curve.is_on_gpus() && point.gpus > 0) return point.gpus;
+  if (curve.device == DeviceKind::cpu && point.cores > 0) return point.cores;
   return point.nodes && curve.per_node ? std::optional(*point.nodes * *curve.per_node) : std::nullopt;
 }
 
 void require_one_count_unit(const std::vector<Curve>& curves) {
-  std::set<std::string> kinds;
+  std::set<std::pair<std::optional<DeviceKind>, CountUnit>> kinds;
   for (const Curve& curve : curves) {
-    if (!curve.count_unit.empty()) kinds.insert(curve.device + curve.count_unit);
+    if (curve.has_counts()) kinds.emplace(curve.device, curve.count_unit);
   }
   if (kinds.size() > 1) {
     throw InputError(
@@ -90,8 +90,8 @@ std::vector<std::string> amount_units(const Curve& curve, const Point& point) {
 
 std::optional<double> hourly_price(const Curve& curve, std::optional<int> used, std::optional<int> nodes,
                                    const std::map<std::string, double>& prices) {
-  const std::string resource = curve.device == "gpu" ? "gpu" : "core";
-  if (used && !curve.device.empty() && prices.contains(resource)) return *used * prices.at(resource);
+  const std::string resource = curve.is_on_gpus() ? "gpu" : "core";
+  if (used && curve.device && prices.contains(resource)) return *used * prices.at(resource);
   return nodes && prices.contains("node") ? std::optional(*nodes * prices.at("node")) : std::nullopt;
 }
 

@@ -13,8 +13,8 @@ namespace {
 std::string case_key(const Curve& curve, const Point& point, bool by_name) {
   // What best_of chooses may change with the upgrade.
   const bool is_chosen = !point.settings.all().empty();
-  return shell_command({by_name ? curve.series : "", curve.scaling, curve.device, curve.transport,
-                        curve.count_unit, std::to_string(point.count),
+  return shell_command({by_name ? curve.series : "", to_string(curve.scaling), to_string(curve.device),
+                        curve.transport, to_string(curve.count_unit), std::to_string(point.count),
                         is_chosen ? "" : std::to_string(point.threads), point.place,
                         curve.is_workload() && !is_chosen ? point.problem_key : std::to_string(point.size),
                         curve.is_workload() || is_chosen ? "" : point.title});
@@ -74,7 +74,7 @@ bool Comparison::has_regression() const {
 
 std::string case_name(const Curve& curve, const Point& point) {
   return fmt::format("{}{}{}{}{}{}", curve.name, curve.quoted ? " (quoted)" : "",
-                     curve.scaling == "weak" ? ", weak" : "",
+                     curve.is_weak() ? ", weak" : "",
                      point.count > 0 ? ", " + counted(point.count, count_noun(curve.count_unit)) : "",
                      point.place.empty() ? "" : ", ", point.place);
 }

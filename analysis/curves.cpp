@@ -42,10 +42,11 @@ std::string curve_key(const SourcedRecord& member, bool loose_are_weak) {
     // Only within one study do the choices of best_of belong together.
     return member.source + curve_identity(*info) + (info->best_of.all().empty() ? "" : info->study);
   }
-  return shell_command({loose_are_weak ? growing_problem_key(record) : problem_key(record), record.device,
-                        record.transport, overlap_trait(record), tuning_trait(record), count_unit(record),
-                        std::to_string(record.steps), std::to_string(record.seed.value_or(-1)),
-                        record.hardware.cpu_model, record.hardware.gpu_model});
+  return shell_command({loose_are_weak ? growing_problem_key(record) : problem_key(record),
+                        to_string(record.device), record.transport, overlap_trait(record),
+                        tuning_trait(record), to_string(count_unit(record)), std::to_string(record.steps),
+                        std::to_string(record.seed.value_or(-1)), record.hardware.cpu_model,
+                        record.hardware.gpu_model});
 }
 
 /// With one rank, threads are the count; otherwise each number of threads is a curve.
@@ -53,7 +54,7 @@ std::vector<Members> split_by_threads(const Members& members) {
   const Record& first = members[0]->record;
   const bool is_one_rank =
       std::ranges::all_of(members, [](const SourcedRecord* member) { return member->record.ranks == 1; });
-  if (first.study_case || is_one_rank || first.device == "gpu") return {members};
+  if (first.study_case || is_one_rank || first.device == DeviceKind::gpu) return {members};
   return group_by(members, [](const SourcedRecord& member) { return std::to_string(member.record.threads); });
 }
 
@@ -90,8 +91,8 @@ void note_hardware(Curve& curve, const Members& members, const LaunchFaults& fau
       })->record;
   if (record.status != Status::ok) return;
   curve.hardware = record.hardware;
-  curve.per_node = curve.device == "gpu" ? record.hardware.gpus_per_node : record.hardware.cores_per_node;
-  if (curve.per_node && record.smt && curve.device != "gpu") *curve.per_node *= 2;
+  curve.per_node = curve.is_on_gpus() ? record.hardware.gpus_per_node : record.hardware.cores_per_node;
+  if (curve.per_node && record.smt && curve.device != DeviceKind::gpu) *curve.per_node *= 2;
 }
 
 /// True also where there is only one count to tell by.
@@ -150,8 +151,9 @@ Curve make_curve(Members members, bool loose_are_weak) {
   drop_copies(members);
   const LaunchFaults faults = faults_among(members);
   const Record& first = members[0]->record;
-  const CaseInfo info = first.study_case.value_or(
-      CaseInfo{.series = first.workload + "/" + first.device, .scaling = loose_are_weak ? "weak" : "strong"});
+  const CaseInfo info =
+      first.study_case.value_or(CaseInfo{.series = fmt::format("{}/{}", first.workload, first.device),
+                                         .scaling = loose_are_weak ? Scaling::weak : Scaling::strong});
   Curve curve{.name = info.series,
               .series = info.series,
               .source = members[0]->source,
@@ -192,7 +194,7 @@ Curve make_curve(Members members, bool loose_are_weak) {
     return std::tuple(point.count, point.ranks, point.threads, point.size, point.place);
   });
   note_hardware(curve, members, faults);
-  if (curve.scaling == "weak" && !grows_with_count(members)) {
+  if (curve.is_weak() && !grows_with_count(members)) {
     for (Point& point : curve.points) {
       if (point.throughput)
         warn_once(point.warnings,
@@ -210,7 +212,7 @@ void make_names_distinct(std::vector<Curve>& curves, const std::vector<Members>&
   const auto record = [&](std::size_t i) -> const Record& { return groups[i][0]->record; };
   const std::vector<Trait> traits{
       [&](std::size_t i) { return record(i).study_case ? groups[i][0]->source : ""; },
-      [&](std::size_t i) { return curves[i].device; },
+      [&](std::size_t i) { return to_string(curves[i].device); },
       [&](std::size_t i) { return curves[i].precision; },
       [&](std::size_t i) { return fmt::format("size={}", curves[i].points[0].size); },
       [&](std::size_t i) { return fmt::format("threads={}", curves[i].points[0].threads); },
@@ -220,7 +222,7 @@ void make_names_distinct(std::vector<Curve>& curves, const std::vector<Members>&
       [&](std::size_t i) { return fmt::format("steps={}", record(i).steps); },
       [&](std::size_t i) { return std::to_string(i + 1); }};
   for (const Trait& trait : traits) {
-    std::map<std::pair<std::string, std::string>, std::set<std::string>> values;
+    std::map<std::pair<std::string, Scaling>, std::set<std::string>> values;
     for (std::size_t i = 0; i < curves.size(); ++i)
       values[{curves[i].name, curves[i].scaling}].insert(trait(i));
     for (std::size_t i = 0; i < curves.size(); ++i) {
@@ -267,7 +269,8 @@ std::string problem_title(const Curve& curve, const Point& point) {
 }
 
 std::string distinct_name(const Curve& curve, const std::vector<Curve>& curves) {
-  return curve.name + (std::ranges::count(curves, curve.name, &Curve::name) > 1 ? " " + curve.scaling : "");
+  return curve.name +
+         (std::ranges::count(curves, curve.name, &Curve::name) > 1 ? " " + to_string(curve.scaling) : "");
 }
 
 std::vector<Curve> make_curves(const std::vector<SourcedRecord>& records, bool loose_are_weak) {

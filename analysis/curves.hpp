@@ -49,17 +49,15 @@ struct Curve {
   std::string series;
   /// The folder of its records.
   std::string source;
-  /// "strong" or "weak".
-  std::string scaling;
+  Scaling scaling = Scaling::strong;
   std::string workload;
-  /// "cpu" or "gpu"; empty where a table does not say.
-  std::string device;
+  /// Empty where a table does not say.
+  std::optional<DeviceKind> device;
   std::string precision;
   std::string transport;
-  /// Empty for a table without counts.
-  std::string count_unit;
-  /// The points' own figure: "time", "wall", "rate" or "rate-per-unit", and its unit where it was read.
-  std::string kind = "time";
+  CountUnit count_unit = CountUnit::none;
+  /// The points' own figure, and its unit where it was read.
+  FigureKind kind = FigureKind::time;
   std::string unit = "s";
   bool is_per_step = true;
   Options parameters;
@@ -93,7 +91,14 @@ struct Curve {
   std::string prediction_method;
 
   bool is_workload() const { return !program && !quoted; }
-  bool is_rate() const { return kind.starts_with("rate"); }
+  bool is_weak() const { return scaling == Scaling::weak; }
+  bool is_on_gpus() const { return device == DeviceKind::gpu; }
+  bool has_counts() const { return count_unit != CountUnit::none; }
+  bool is_rate() const { return kind == FigureKind::rate || kind == FigureKind::rate_per_unit; }
+  /// The model of its GPU, or else of its CPU.
+  const std::string& processor_model() const {
+    return is_on_gpus() ? hardware.gpu_model : hardware.cpu_model;
+  }
   /// The "ns" of a time in days/ns. Empty for a rate, and for the time of a step or of a whole run.
   std::string timed_amount() const;
   /// As in "/ns", to follow a unit of time; or empty.

@@ -6,11 +6,11 @@
 
 namespace scalelab {
 
-/// Splits `members` by a text key, keeping the order in which the keys first appear.
+/// Splits `members` by a key, keeping the order in which the keys first appear.
 template <class Member, class KeyOf>
 std::vector<std::vector<const Member*>> group_by(const std::vector<const Member*>& members,
                                                  const KeyOf& key_of) {
-  std::map<std::string, std::size_t> positions;
+  std::map<std::decay_t<std::invoke_result_t<KeyOf, const Member&>>, std::size_t> positions;
   std::vector<std::vector<const Member*>> groups;
   for (const Member* member : members) {
     const auto [position, is_new] = positions.emplace(key_of(*member), groups.size());

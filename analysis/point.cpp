@@ -26,12 +26,12 @@ Point blank_point(const Record& record) {
       .command = record.study_case ? record.study_case->command : record.provenance.command,
       .settings = record.study_case ? record.study_case->best_of : Options{},
       .place = surveyed_place(record)};
-  const std::string unit = count_unit(record);
+  const CountUnit unit = count_unit(record);
   point.count = point.cores;
   const int ranks_per_gpu = record.program ? record.program->ranks_per_gpu.value_or(1) : 1;
-  if (unit == "gpus")
+  if (unit == CountUnit::gpus)
     point.count = record.gpus > 0 ? *record.gpus : static_cast<int>(ceil_div(record.ranks, ranks_per_gpu));
-  if (unit == "nodes") point.count = *record.study_case->nodes;
+  if (unit == CountUnit::nodes) point.count = *record.study_case->nodes;
   // Hardware threads fill a node only at twice its cores. No node that has a GPU has a single core.
   point.is_part_of_a_node = point.cores < record.hardware.cores_per_node.value_or(2) * (record.smt ? 2 : 1);
   return point;
@@ -44,7 +44,7 @@ void add_program_rate(Point& point, const std::vector<const Record*>& launches) 
   }
   const Record& first = *launches[0];
   observe_rates(point, rates, first.rate->unit, first.program->kind,
-                first.study_case && first.study_case->scaling == "weak");
+                first.study_case && first.study_case->scaling == Scaling::weak);
 }
 
 /// Only launches that counted the same parts can be put together.
@@ -139,11 +139,11 @@ std::optional<double> Point::rate_per_price() const {
                                     : std::nullopt;
 }
 
-void observe_rates(Point& point, std::vector<double> rates, const std::string& unit, const std::string& kind,
+void observe_rates(Point& point, std::vector<double> rates, const std::string& unit, FigureKind kind,
                    bool is_weak) {
   point.is_rate_only = true;
   point.rate = {point.observe(std::move(rates), true), unit};
-  const int shares = kind == "rate-per-unit" ? std::max(point.count, 1) : 1;
+  const int shares = kind == FigureKind::rate_per_unit ? std::max(point.count, 1) : 1;
   point.throughput = point.rate->value * shares;
   // The ns/day of a weak curve stays constant too, but is the whole run's.
   if (!is_weak || without_resource(unit) != unit) point.rate_shares = shares;
@@ -180,10 +180,10 @@ std::string surveyed_place(const Record& record) {
       placement.gpu_uuid.starts_with("GPU") ? placement.gpu_uuid : fmt::format("GPU {}", *slot.gpu));
 }
 
-std::string count_unit(const Record& record) {
-  if (record.study_case && record.study_case->nodes) return "nodes";
-  if (record.device == "gpu") return "gpus";
-  return record.smt ? "threads" : "cores";
+CountUnit count_unit(const Record& record) {
+  if (record.study_case && record.study_case->nodes) return CountUnit::nodes;
+  if (record.device == DeviceKind::gpu) return CountUnit::gpus;
+  return record.smt ? CountUnit::threads : CountUnit::cores;
 }
 
 bool has_valid_time(const Record* launch) {
@@ -231,7 +231,7 @@ Point summarise_launches(const std::vector<const Record*>& launches, const Launc
   point.accuracy = first.results;
   std::erase_if(point.accuracy,
                 [](const auto& result) { return result.first.find("error") == std::string::npos; });
-  if (first.device == "gpu" && !first.program && first.gpus > 0 && first.gpus < first.ranks) {
+  if (first.device == DeviceKind::gpu && !first.program && first.gpus > 0 && first.gpus < first.ranks) {
     warn_once(point.warnings, {WarningCode::shared_gpu,
                                fmt::format("{} ranks ran on {}", first.ranks, counted(*first.gpus, "GPU"))});
   }

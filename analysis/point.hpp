@@ -158,8 +158,8 @@ struct Point {
   std::optional<double> rate_per_price() const;
 };
 
-/// Sets the rate and the throughput from observed rates, of a kind as in `ProgramInfo`.
-void observe_rates(Point& point, std::vector<double> rates, const std::string& unit, const std::string& kind,
+/// Sets the rate and the throughput from observed rates.
+void observe_rates(Point& point, std::vector<double> rates, const std::string& unit, FigureKind kind,
                    bool is_weak);
 
 /// How many times faster `point` is, by rates that can be converted, or else by times.
@@ -170,8 +170,7 @@ std::string problem_key(const Record& record);
 /// In a survey, such as "n17" or "n17, GPU-1a2b...".
 std::string surveyed_place(const Record& record);
 
-/// "cores", "threads" (hardware threads), "gpus" or "nodes".
-std::string count_unit(const Record& record);
+CountUnit count_unit(const Record& record);
 
 /// Whether the launch gave a time, and no wrong answer.
 bool has_valid_time(const Record* launch);

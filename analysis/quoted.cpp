@@ -40,16 +40,16 @@ Point quoted_point(const TimingTable& table, const Curve& curve, const Rows& row
   const Rows measured = rows_with_values(rows);
   const TimingRow& first = measured.empty() ? *rows[0] : *measured[0];
   Point point{.count = first.count.value_or(0), .size = first.size.value_or(0)};
-  point.problem_key = shell_command({table.path, curve.count_unit.empty() ? "" : curve.name,
-                                     std::to_string(curve.scaling == "weak" ? point.count : point.size)});
+  point.problem_key = shell_command({table.path, !curve.has_counts() ? "" : curve.name,
+                                     std::to_string(curve.is_weak() ? point.count : point.size)});
   point.quoted_source = first.source;
   point.quoted_accuracy = first.accuracy;
-  std::map<std::string, int> counts = first.other_counts;
+  std::map<CountUnit, int> counts = first.other_counts;
   counts[curve.count_unit] = point.count;
-  if (counts.contains("nodes")) point.nodes = counts["nodes"];
-  if (counts.contains("gpus")) point.gpus = counts["gpus"];
-  point.ranks = counts["ranks"];
-  point.cores = counts[curve.count_unit == "threads" ? "threads" : "cores"];
+  if (counts.contains(CountUnit::nodes)) point.nodes = counts[CountUnit::nodes];
+  if (counts.contains(CountUnit::gpus)) point.gpus = counts[CountUnit::gpus];
+  point.ranks = counts[CountUnit::ranks];
+  point.cores = counts[curve.count_unit == CountUnit::threads ? CountUnit::threads : CountUnit::cores];
   point.failed_launches = static_cast<int>(std::ranges::count_if(
       rows, [](const TimingRow* row) { return status_of_gap(*row) != Status::skipped; }));
 
@@ -79,7 +79,7 @@ Point quoted_point(const TimingTable& table, const Curve& curve, const Rows& row
   std::vector<double> values;
   for (const TimingRow* row : measured) values.push_back(row->value->value * table.seconds_per_unit);
   point.launches = point.samples = static_cast<int>(values.size());
-  const bool is_weak = curve.scaling == "weak";
+  const bool is_weak = curve.is_weak();
   if (curve.is_rate()) {
     observe_rates(point, values, table.unit, curve.kind, is_weak);
   } else {
@@ -92,15 +92,18 @@ Point quoted_point(const TimingTable& table, const Curve& curve, const Rows& row
   return point;
 }
 
-std::string device_of_rows(const TimingTable& table, const TimingRow& row) {
-  if (!row.device.empty()) return row.device;
-  if (table.count_unit == "gpus" || row.other_counts.contains("gpus")) return "gpu";
-  return table.count_unit == "cores" || table.count_unit == "threads" ? "cpu" : "";
+std::optional<DeviceKind> device_of_rows(const TimingTable& table, const TimingRow& row) {
+  if (row.device) return row.device;
+  if (table.count_unit == CountUnit::gpus || row.other_counts.contains(CountUnit::gpus))
+    return DeviceKind::gpu;
+  return table.count_unit == CountUnit::cores || table.count_unit == CountUnit::threads
+             ? std::optional(DeviceKind::cpu)
+             : std::nullopt;
 }
 
 /// A weak table that is read as a strong one gives efficiencies near zero.
 bool looks_weak(const TimingTable& table, const Curve& curve) {
-  if ((curve.is_rate() && !counts_progress(curve.unit)) || curve.count_unit.empty()) return false;
+  if ((curve.is_rate() && !counts_progress(curve.unit)) || !curve.has_counts()) return false;
   const std::string file_name = lower_case(Path(table.path).filename().string());
   if (file_name.find("weak") != std::string::npos) return true;
   const Point* first = curve.baseline();
@@ -134,7 +137,7 @@ void warn_of_odd_sizes(std::vector<Point>& points) {
 /// What tells a curve's rows from others of the same series.
 std::string name_of(const TimingRow& row, const Rows& all, bool is_weak) {
   std::set<std::string> problems;
-  std::set<std::string> devices;
+  std::set<std::optional<DeviceKind>> devices;
   std::set<std::optional<Index>> sizes;
   for (const TimingRow* other : all) {
     if (other->series != row.series || other->scaling != row.scaling) continue;
@@ -144,7 +147,7 @@ std::string name_of(const TimingRow& row, const Rows& all, bool is_weak) {
   }
   std::string name = row.series;
   if (problems.size() > 1 && !row.problem.empty()) name += "/" + row.problem;
-  if (devices.size() > 1 && !row.device.empty()) name += "/" + row.device;
+  if (devices.size() > 1 && row.device) name += "/" + to_string(row.device);
   if (sizes.size() > 1 && !is_weak && row.size) name += fmt::format("/size={}", *row.size);
   return name;
 }
@@ -153,12 +156,12 @@ std::string name_of(const TimingRow& row, const Rows& all, bool is_weak) {
 
 std::vector<Curve> make_quoted_curves(const TimingTable& table, bool weak_by_default) {
   const auto grows = [&](const TimingRow& row) {
-    return row.count && (row.scaling.empty() ? weak_by_default : row.scaling == "weak");
+    return row.count && (!row.scaling ? weak_by_default : row.scaling == Scaling::weak);
   };
   const Rows all = pointers_to(table.rows);
   const std::vector<Rows> groups = group_by(all, [&](const TimingRow& row) {
-    return shell_command(
-        {row.series, row.problem, row.device, grows(row) ? "weak" : std::to_string(row.size.value_or(0))});
+    return shell_command({row.series, row.problem, to_string(row.device),
+                          grows(row) ? "weak" : std::to_string(row.size.value_or(0))});
   });
   std::vector<Curve> curves;
   curves.reserve(groups.size());  // The claims point into them.
@@ -168,7 +171,7 @@ std::vector<Curve> make_quoted_curves(const TimingTable& table, bool weak_by_def
     const bool is_weak = grows(first);
     Curve& curve =
         curves.emplace_back(Curve{.name = name_of(first, all, is_weak),
-                                  .scaling = is_weak ? "weak" : "strong",
+                                  .scaling = is_weak ? Scaling::weak : Scaling::strong,
                                   .device = device_of_rows(table, first),
                                   .count_unit = table.count_unit,
                                   .kind = table.kind,
@@ -178,8 +181,8 @@ std::vector<Curve> make_quoted_curves(const TimingTable& table, bool weak_by_def
                                   .quoted = Quotation{table.path, table.reading, table.seconds_per_unit},
                                   .warnings = table.warnings});
     curve.series = curve.name;
-    if (is_weak && table.kind == "rate" && !table.is_kind_given && counts_progress(table.unit)) {
-      curve.kind = "rate-per-unit";
+    if (is_weak && table.kind == FigureKind::rate && !table.is_kind_given && counts_progress(table.unit)) {
+      curve.kind = FigureKind::rate_per_unit;
       curve.quoted->reading += fmt::format(" Perfect weak scaling keeps {} constant.", table.unit);
     }
     if (first.size && curve.name.ends_with(fmt::format("/size={}", *first.size)))
@@ -191,11 +194,11 @@ std::vector<Curve> make_quoted_curves(const TimingTable& table, bool weak_by_def
     for (const auto& entry : by_count) {
       Point& point = curve.points.emplace_back(quoted_point(table, curve, entry.second));
       if (point.throughput)
-        claims[{table.count_unit.empty() ? first.problem : curve.name, is_weak}].push_back(
+        claims[{table.count_unit == CountUnit::none ? first.problem : curve.name, is_weak}].push_back(
             {&point, rows_with_values(entry.second)});
     }
     if (is_weak) warn_of_odd_sizes(curve.points);
-    if (!is_weak && first.scaling.empty() &&
+    if (!is_weak && !first.scaling &&
         (looks_weak(table, curve) || (curve.swept.has("size") && by_count.size() == 1 && first.count)))
       curve.warnings.push_back({WarningCode::looks_weak,
                                 "read as strong scaling; if the problem grew with the count, give --weak"});

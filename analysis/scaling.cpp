@@ -64,7 +64,7 @@ void add_ratios(Curve& curve, const Reference& of_speedup, const Reference& of_e
     point.speedup = *point.throughput / of_speedup.throughput;
     point.speedup_spread = spread_over(point, of_speedup);
     if (point.count == 0) continue;
-    add_efficiency(point, of_efficiency, curve.scaling == "strong");
+    add_efficiency(point, of_efficiency, !curve.is_weak());
     if (before != nullptr && before->count < point.count) {
       const double gain = *point.throughput / *before->throughput;
       const double growth = static_cast<double>(point.count) / before->count;
@@ -119,7 +119,7 @@ std::optional<ScalingLimit> find_limit(const Curve& curve, const Threshold& thre
   }
   const std::size_t fastest =
       std::ranges::max(measured, {}, [&](std::size_t i) { return curve.points[i].speedup; });
-  if (curve.scaling == "strong" && curve.points[fastest].speedup > curve.points[measured.back()].speedup)
+  if (!curve.is_weak() && curve.points[fastest].speedup > curve.points[measured.back()].speedup)
     limit.fastest = fastest;
   return limit;
 }
@@ -129,10 +129,10 @@ std::optional<std::size_t> try_curve(const std::vector<Curve>& curves, const std
   int best = 0;
   for (std::size_t i = 0; i < curves.size(); ++i) {
     const Curve& curve = curves[i];
-    if (lower_case(curve.name + " " + curve.scaling) == lower_case(name)) return i;
+    if (lower_case(curve.name + " " + to_string(curve.scaling)) == lower_case(name)) return i;
     if (lower_case(curve.name) != lower_case(name)) continue;
     // A series that is swept both ways means its strong curve.
-    const int fit = (curve.name == name ? 3 : 1) + (curve.scaling == "strong" ? 1 : 0);
+    const int fit = (curve.name == name ? 3 : 1) + (!curve.is_weak() ? 1 : 0);
     if (fit > best) found = i;
     best = std::max(best, fit);
   }
@@ -201,7 +201,7 @@ void add_scaling(std::vector<Curve>& curves, std::optional<PointAddress> chosen,
                          owner.name)});
       }
     }
-    if (curve.count_unit.empty() && !other) continue;
+    if (!curve.has_counts() && !other) continue;
     add_ratios(curve, other.value_or(own), curve.has_chosen_efficiency ? *other : own);
     warn_of_superlinear(curve);
     curve.limit = find_limit(curve, threshold);

@@ -22,7 +22,7 @@ struct AnalysisSettings {
   /// SERIES or SERIES@COUNT.
   std::string baseline;
   /// A unit of count, for the curves that can be counted in it.
-  std::string axis;
+  CountUnit axis = CountUnit::none;
   /// The problem of the programs and tables that name none.
   std::string problem;
   Threshold threshold;

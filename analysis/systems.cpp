@@ -18,7 +18,7 @@ void add_to_system(System& system, const Record& record) {
   // Those that built scalelab say nothing of a user's program.
   if (!record.program) {
     if (!provenance.compiler.empty()) system.compilers.insert(provenance.compiler);
-    if (record.workload == "matmul" && record.device == "cpu" && record.details.contains("kernel"))
+    if (record.workload == "matmul" && record.device == DeviceKind::cpu && record.details.contains("kernel"))
       system.libraries["blas"].insert(record.details.at("kernel"));
     for (const auto& [name, version] : provenance.libraries) system.libraries[name].insert(version);
   }

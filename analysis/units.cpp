@@ -80,12 +80,13 @@ std::optional<double> rate_conversion(std::string_view from, std::string_view to
   return factor ? std::optional(*factor * target->seconds / source->seconds) : std::nullopt;
 }
 
-std::string count_noun(const std::string& count_unit) {
-  if (count_unit == "gpus") return "GPU";
-  return count_unit.substr(0, count_unit.size() - 1);
+std::string count_noun(CountUnit count_unit) {
+  if (count_unit == CountUnit::gpus) return "GPU";
+  const std::string plural = to_string(count_unit);
+  return plural.substr(0, plural.size() - 1);
 }
 
-std::string count_heading(const std::string& count_unit) {
+std::string count_heading(CountUnit count_unit) {
   std::string heading = count_noun(count_unit) + "s";
   heading[0] = static_cast<char>(std::toupper(heading[0]));
   return heading;

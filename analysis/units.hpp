@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "model/vocabulary.hpp"
+
 namespace scalelab {
 
 /// How many of `to` make one `from`: 1000 for "us" and "ns", 1e9 for "Gflop" and "flop".
@@ -23,8 +25,8 @@ std::optional<double> rate_conversion(std::string_view from, std::string_view to
 std::string without_resource(std::string_view unit);
 
 /// "core", "GPU" and so on; and "Cores", "GPUs".
-std::string count_noun(const std::string& count_unit);
-std::string count_heading(const std::string& count_unit);
+std::string count_noun(CountUnit count_unit);
+std::string count_heading(CountUnit count_unit);
 
 /// Such as "500 ns" or "1e6 steps".
 struct Amount {

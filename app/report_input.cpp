@@ -192,7 +192,7 @@ double parse_share(const Options& options, const std::string& name) {
 AnalysisSettings analysis_settings(const Options& options) {
   AnalysisSettings settings{.loose_are_weak = options.flag("weak"),
                             .baseline = text_of(options, "baseline"),
-                            .axis = text_of(options, "axis"),
+                            .axis = from_spelling<CountUnit>(text_of(options, "axis")).value(),
                             .problem = text_of(options, "problem"),
                             .threshold = {.gain_per_doubling = options.find<double>("per-doubling")},
                             .prices = parse_by_part(options, "price", {"core", "gpu", "node"},

@@ -32,7 +32,7 @@ void add_predictions(Analysis& analysis, const std::vector<int>& counts, const R
         std::erase_if(
             wanted, [&](int count) { return why_not.empty() ? count == point.count : count <= point.count; });
     }
-    if (wanted.empty() || curve.baseline() == nullptr || curve.count_unit.empty()) continue;
+    if (wanted.empty() || curve.baseline() == nullptr || !curve.has_counts()) continue;
     if (!why_not.empty())
       curve.prediction_method =
           "From the workload's cost, its kernel's efficiency at the size of one rank's share, and the "

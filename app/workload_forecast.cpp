@@ -238,7 +238,7 @@ std::vector<FittedPoint> forecast_curve(const Curve& curve, const std::vector<in
   step->problem.options.set("threads", Index{last.threads});
   step->problem.options.set("transport", step->shape.transport);
   std::optional<WeakRule> weak;
-  if (curve.scaling == "weak") {
+  if (curve.is_weak()) {
     const double work_growth =
         *last.seconds * *last.throughput / (*baseline->seconds * *baseline->throughput);
     weak = work_growth > 1.15 * last.count / baseline->count ? WeakRule::memory : WeakRule::work;

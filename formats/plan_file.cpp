@@ -70,7 +70,9 @@ PlannedRun planned_run(const timings::Cells& cells, const PlanColumns& columns) 
           .runs = static_cast<double>(runs),
           .amount = cell(columns.amount),
           .count = count,
-          .count_unit = unit.empty() ? columns.count_unit : timings::count_unit_named(unit)};
+          .count_unit =
+              from_spelling<CountUnit>(unit.empty() ? columns.count_unit : timings::count_unit_named(unit))
+                  .value()};
 }
 
 /// A run may be named Total too, but then it has an amount.

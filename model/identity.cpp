@@ -23,7 +23,9 @@ Options without_untimed(Options options) {
 
 /// A record that held nothing but the program, as version 0.1.0 wrote one.
 std::string first_release_program(const ProgramInfo& program) {
-  Json json{{"command", program.command}, {"uses_launcher", program.uses_launcher}, {"kind", program.kind}};
+  Json json{{"command", program.command},
+            {"uses_launcher", program.uses_launcher},
+            {"kind", to_string(program.kind)}};
   if (!program.unit.empty()) json["unit"] = program.unit;
   if (!program.preset.empty()) json["preset"] = program.preset;
   for (const auto& [key, output] : {std::pair{"metric", program.metric}, {"result", program.result}}) {
@@ -85,7 +87,7 @@ std::string CurveIdentity::id() const {
 
   text("command", shell_command(program->command));
   text("launcher", program->uses_launcher ? "" : "none");
-  text("kind", program->kind);
+  text("kind", to_string(program->kind));
   text("unit", program->unit);
   // A preset's pattern is ours, and may improve.
   text("metric", program->preset.empty() && program->metric ? program->metric->pattern : program->preset);

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "model/vocabulary.hpp"
+
 namespace scalelab {
 
 /// One line of a plan for an allocation.
@@ -15,8 +17,8 @@ struct PlannedRun {
   /// Of each run, as typed: "500 ns".
   std::string amount;
   int count = 0;
-  /// "cores", "gpus", "nodes" or "ranks"; empty for the series' own.
-  std::string count_unit;
+  /// `none` stands for the series' own.
+  CountUnit count_unit = CountUnit::none;
 };
 
 }  // namespace scalelab

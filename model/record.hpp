@@ -10,6 +10,7 @@
 #include "core/files.hpp"
 #include "core/options.hpp"
 #include "core/rate.hpp"
+#include "model/vocabulary.hpp"
 #include "model/warning.hpp"
 
 // What one launch measured. The members are the JSON keys of docs/records.md. What was not measured is
@@ -18,10 +19,6 @@
 namespace scalelab {
 
 inline constexpr int record_schema = 1;
-
-/// A pending record is a case that has been planned and has not run.
-enum class Status { ok, failed, timeout, skipped, pending };
-std::string to_string(Status status);
 
 struct CheckOutcome {
   bool passed = false;
@@ -116,8 +113,7 @@ struct ProgramInfo {
   std::string workdir;
   /// False when the command is run as it is, without mpirun or srun.
   bool uses_launcher = true;
-  /// "wall", "time", "rate" or "rate-per-unit".
-  std::string kind;
+  FigureKind kind = FigureKind::wall;
   std::string unit;
   std::string preset;
   std::optional<OutputPattern> metric;
@@ -147,7 +143,7 @@ struct CaseInfo {
   std::string curve_id;
   /// The curve's position in its study.
   int order = 0;
-  std::string scaling;
+  Scaling scaling = Scaling::strong;
   int launch = 1;
   /// Set when the series counts in nodes.
   std::optional<int> nodes;
@@ -171,7 +167,8 @@ struct CaseInfo {
 
 /// Equal for exactly the records of one curve in a folder. The choices of `best_of` have their own curve ids.
 inline std::string curve_identity(const CaseInfo& info) {
-  return info.series + '\0' + info.scaling + '\0' + (info.best_of.all().empty() ? info.curve_id : "");
+  return info.series + '\0' + to_string(info.scaling) + '\0' +
+         (info.best_of.all().empty() ? info.curve_id : "");
 }
 
 struct Record {
@@ -180,7 +177,7 @@ struct Record {
   /// Why the status is not ok.
   std::string reason;
 
-  std::string device;
+  DeviceKind device = DeviceKind::cpu;
   std::string precision;
   Index size = 0;
   std::string title;

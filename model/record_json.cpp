@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <cmath>
@@ -12,8 +13,6 @@
 
 namespace scalelab {
 namespace {
-
-constexpr std::array<const char*, 5> status_names{"ok", "failed", "timeout", "skipped", "pending"};
 
 void visit_keys(auto& key, Warning& warning) {
   std::string name = warning.name();
@@ -200,6 +199,8 @@ struct KeyWriter {
       KeyWriter writer;
       visit_keys(writer, value);
       return writer.object;
+    } else if constexpr (Spelled<T>) {
+      return to_string(value);
     } else {
       return value;
     }
@@ -214,7 +215,6 @@ struct KeyWriter {
     for (T& value : values) array.push_back(encode(value));
     return array;
   }
-  static Json encode(Status& status) { return to_string(status); }
   static Json encode(Options& options) { return options_json(options); }
 
   void always(const char* name, auto& value) { object[name] = encode(value); }
@@ -265,6 +265,10 @@ struct KeyReader {
       if (!json.is_object()) throw InputError("must be an object");
       KeyReader reader{json};
       visit_keys(reader, value);
+    } else if constexpr (Spelled<T>) {
+      const auto choice = from_spelling<T>(json.get<std::string>());
+      if (!choice) throw InputError(fmt::format("must be one of {}", fmt::join(spellings(value), ", ")));
+      value = *choice;
     } else if constexpr (std::is_same_v<T, int> || std::is_same_v<T, Index>) {
       value = decode_whole<T>(json);
     } else {
@@ -287,8 +291,7 @@ struct KeyReader {
     }
   }
   static void decode(const ReadJson& json, Status& status) {
-    const auto* found = std::ranges::find(status_names, json.get<std::string>());
-    status = found == status_names.end() ? Status::failed : static_cast<Status>(found - status_names.begin());
+    status = from_spelling<Status>(json.get<std::string>()).value_or(Status::failed);
   }
   static void decode(const ReadJson& json, Options& options) {
     for (const auto& item : json.items()) options.set(item.key(), decode_option(item.value()));
@@ -364,8 +367,6 @@ Options tuning_in_command(const Record& record) {
 }
 
 }  // namespace
-
-std::string to_string(Status status) { return status_names.at(static_cast<std::size_t>(status)); }
 
 std::string to_json(const Record& record) {
   KeyWriter writer{{{"schema", record_schema}}};

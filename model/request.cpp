@@ -9,7 +9,7 @@ Record blank_record(const Workload& workload, const Problem& problem) {
   const Options& options = problem.options;
   Record record{
       .workload = workload.info().name,
-      .device = options.text("device"),
+      .device = device_of(options),
       .precision = options.text("precision"),
       .size = problem.size,
       .title = problem.title,

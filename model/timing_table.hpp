@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/index.hpp"
+#include "model/vocabulary.hpp"
 #include "model/warning.hpp"
 
 // Timings that scalelab did not take: a published table, a spreadsheet, a scheduler's accounts.
@@ -27,7 +28,7 @@ struct TimingRow {
   /// Empty in a table without counts.
   std::optional<int> count;
   /// By unit, what the table's other columns count.
-  std::map<std::string, int> other_counts;
+  std::map<CountUnit, int> other_counts;
   std::optional<Index> size;
   /// Positive, in the table's unit. Empty in a gap, whose reason may be known, as "TIMEOUT" is.
   std::optional<PrintedNumber> value;
@@ -42,10 +43,8 @@ struct TimingRow {
   std::string problem;
   std::string source;
   std::string accuracy;
-  /// "cpu" or "gpu", if the table says.
-  std::string device;
-  /// "strong" or "weak", if the table says.
-  std::string scaling;
+  std::optional<DeviceKind> device;
+  std::optional<Scaling> scaling;
   /// Of all the hardware that the row used. The price is for an hour.
   std::optional<double> watts;
   std::optional<double> price;
@@ -53,10 +52,8 @@ struct TimingRow {
 
 struct TimingTable {
   std::string path;
-  /// "cores", "threads", "gpus", "nodes" or "ranks"; empty without counts.
-  std::string count_unit;
-  /// "time", "rate" or "rate-per-unit".
-  std::string kind;
+  CountUnit count_unit = CountUnit::none;
+  FigureKind kind = FigureKind::time;
   bool is_kind_given = false;
   /// As people write it, such as "min", "ns/day" or "fom".
   std::string unit;

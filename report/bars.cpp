@@ -42,8 +42,8 @@ BarChart make_bar_chart(const ProblemBlock& block, const Analysis& analysis) {
   };
   for (const BlockRow& row : block.rows) {
     const Curve& curve = analysis.curves[row.curve];
-    chart.bars.push_back({row.label, curve.device.empty() ? "other" : curve.device, curve.quoted.has_value(),
-                          scaled(row.bar),
+    chart.bars.push_back({row.label, curve.device ? to_string(curve.device) : "other",
+                          curve.quoted.has_value(), scaled(row.bar),
                           row.bar_spread ? std::optional(row.bar_spread->scaled(factor)) : std::nullopt,
                           scaled(row.bar_with_transfers), bar_text(analysis.point_of(row), scaled(row.bar))});
   }

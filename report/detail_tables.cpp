@@ -18,8 +18,8 @@ TableBuilder table_by_count(const std::string& title, const Curve& curve,
                             const std::function<bool(const Point&)>& is_shown) {
   std::vector<const Point*> points = pointers_to(curve.points);
   std::erase_if(points, [&](const Point* point) { return !is_shown(*point); });
-  TableBuilder table(
-      fmt::format("{}: {}{}", title, curve_label(curve), curve.scaling == "weak" ? ", weak" : ""), points);
+  TableBuilder table(fmt::format("{}: {}{}", title, curve_label(curve), curve.is_weak() ? ", weak" : ""),
+                     points);
   table.add_number(count_heading(curve.count_unit), &Point::count,
                    [](double count) { return with_commas(static_cast<Index>(count)); });
   return table;
@@ -88,7 +88,7 @@ void add_charge_columns(TableBuilder& table, const Curve& curve, const std::vect
       fmt::format("Wall time ({})", time.symbol),
       [](const Point& point) { return point.run ? MaybeNumber(point.run->seconds) : std::nullopt; },
       [&](double seconds) { return amount_text(seconds * time.per_second); });
-  if (!curve.count_unit.empty()) {
+  if (curve.has_counts()) {
     const std::string heading = count_heading(curve.count_unit);
     table.add_number(heading.substr(0, heading.size() - 1) + "-hours", of_run(&RunCharge::hours),
                      amount_text);
@@ -132,13 +132,13 @@ Table prediction_table(const Curve& curve) {
               : time_unit_for(std::ranges::min(curve.predictions, {}, &PredictedPoint::figure).figure);
   const auto shown = [&](double figure) { return significant(figure * time.per_second, 4); };
   const bool has_ranges = curve.predictions[0].range.has_value();
-  Table table{.title = fmt::format("Predicted, not measured: {}{}", curve.name,
-                                   curve.scaling == "weak" ? ", weak" : ""),
-              .preamble = {curve.prediction_method},
-              .columns = {{count_heading(curve.count_unit)},
-                          {is_rate ? curve.unit : fmt::format("{} ({})", time_heading(curve), time.symbol)},
-                          {curve.scaling == "weak" ? "Scaled speedup" : "Speedup"},
-                          {"Efficiency"}}};
+  Table table{
+      .title = fmt::format("Predicted, not measured: {}{}", curve.name, curve.is_weak() ? ", weak" : ""),
+      .preamble = {curve.prediction_method},
+      .columns = {{count_heading(curve.count_unit)},
+                  {is_rate ? curve.unit : fmt::format("{} ({})", time_heading(curve), time.symbol)},
+                  {curve.is_weak() ? "Scaled speedup" : "Speedup"},
+                  {"Efficiency"}}};
   if (has_ranges) table.columns.insert(table.columns.begin() + 2, {"Range", false, true});
   for (const PredictedPoint& point : curve.predictions) {
     std::vector<std::string>& row =
@@ -170,7 +170,7 @@ std::optional<Table> block_charge_table(const ProblemBlock& block, const Analysi
   for (const BlockRow& row : block.rows) {
     const Curve& curve = analysis.curves[row.curve];
     const Point& point = analysis.point_of(row);
-    if (!curve.count_unit.empty() || !point.throughput || !(point.power || point.price_per_hour)) continue;
+    if (curve.has_counts() || !point.throughput || !(point.power || point.price_per_hour)) continue;
     if (first == nullptr) first = &curve;
     if (curve.unit != first->unit) continue;
     points.push_back(&point);

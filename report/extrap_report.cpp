@@ -35,7 +35,7 @@ std::string region(const Curve& curve) {
                                   : one_line(time_heading(curve)) + " in seconds",
                   name);
   for (const Point* point : exported_points(curve)) {
-    const double work = curve.scaling == "weak" ? point->count : 1;
+    const double work = curve.is_weak() ? point->count : 1;
     text += "DATA";
     for (const double figure : point->observations)
       text += fmt::format(
@@ -50,17 +50,18 @@ std::string region(const Curve& curve) {
 std::vector<std::string> extrap_files(const Analysis& analysis) {
   std::vector<const Curve*> curves = pointers_to(analysis.curves);
   std::erase_if(curves, [](const Curve* curve) { return !curve->limit; });
-  auto groups = group_by(
-      curves, [](const Curve& curve) { return curve.scaling + curve.count_unit + points_line(curve); });
+  auto groups = group_by(curves, [](const Curve& curve) {
+    return std::tuple(curve.scaling, curve.count_unit, points_line(curve));
+  });
   std::ranges::stable_sort(groups, std::greater{}, &std::vector<const Curve*>::size);
 
   std::vector<std::string> files;
   for (const auto& group : groups) {
     const Curve& first = *group[0];
-    std::string& text = files.emplace_back(
-        fmt::format("# Read with: extrap --text FILE{}\nPARAMETER {}\n{}\n",
-                    first.scaling == "weak" ? "" : " --options allow_negative_exponents=true",
-                    first.count_unit, points_line(first)));
+    std::string& text =
+        files.emplace_back(fmt::format("# Read with: extrap --text FILE{}\nPARAMETER {}\n{}\n",
+                                       first.is_weak() ? "" : " --options allow_negative_exponents=true",
+                                       first.count_unit, points_line(first)));
     for (const Curve* curve : group) text += region(*curve);
   }
   return files;

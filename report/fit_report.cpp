@@ -30,7 +30,7 @@ std::string limits_text(const Curve& curve, const Fit& fit) {
   const std::string efficiency = fmt::format(
       "efficiency stays above {:g}% up to {}{}", 100 * fit.thresholds.efficiency,
       fit.efficient_up_to ? "" : "at least ", limit_text(fit.efficient_up_to.value_or(fit.searched_to)));
-  if (curve.scaling == "weak") return fmt::format("Its {}.", efficiency);
+  if (curve.is_weak()) return fmt::format("Its {}.", efficiency);
   if (!fit.stops_paying_at) {
     return fmt::format(
         "These points do not show where more hardware stops paying: by the model, not before {}.", horizon);
@@ -69,7 +69,7 @@ Table fit_table(const Curve& curve, const Fit& fit) {
                                                  unit.symbol.substr(0, unit.symbol.find('/')))},
                   {"Low"},
                   {"High"},
-                  {curve.scaling == "weak" ? "Scaled speedup" : "Speedup"},
+                  {curve.is_weak() ? "Scaled speedup" : "Speedup"},
                   {"Efficiency"},
                   {fmt::format("{}-hours for {}", heading.substr(0, heading.size() - 1), curve.run.text())},
                   {"Cost"},
@@ -83,7 +83,7 @@ Table fit_table(const Curve& curve, const Fit& fit) {
     table.preamble.push_back(fmt::format("Warning, {}", warning.text()));
 
   const auto charge = [&](std::optional<double> amount) {
-    return amount && curve.scaling != "weak" ? significant(*amount, 3) : "";
+    return amount && !curve.is_weak() ? significant(*amount, 3) : "";
   };
   std::multimap<int, std::vector<std::string>> rows;
   for (const Point& point : curve.points) {
@@ -116,8 +116,8 @@ std::vector<Field> fitted_point_fields(const Curve& curve, const FittedPoint& po
           {"low", figure.low},
           {"high", figure.high},
           {"kind", std::string(curve.is_rate() ? "rate" : "time")},
-          {"count_unit", curve.count_unit},
-          {"scaling", curve.scaling},
+          {"count_unit", to_string(curve.count_unit)},
+          {"scaling", to_string(curve.scaling)},
           {"speedup", point.speedup.value},
           {"efficiency", point.efficiency.value},
           optional_field("hours", point.hours),

@@ -47,7 +47,7 @@ Json budget_json(const Analysis& analysis) {
                {"runs", line.planned.runs},
                {"amount", line.amount.text()},
                {"count", analysis.point_at(line.measured).count},
-               {"count_unit", curve.count_unit},
+               {"count_unit", to_string(curve.count_unit)},
                {"nodes", line.nodes},
                {"hours_each", line.hours_each}};
     entry.update(allocation_json(line.allocation));
@@ -58,8 +58,8 @@ Json budget_json(const Analysis& analysis) {
 
 Json curve_json(const Curve& curve, const Analysis& analysis) {
   Json json{{"series", curve.name},
-            {"scaling", curve.scaling},
-            {"count_unit", curve.count_unit},
+            {"scaling", to_string(curve.scaling)},
+            {"count_unit", to_string(curve.count_unit)},
             {"swept", options_json(curve.swept)}};
   if (curve.has_chosen_speedup) {
     json["baseline"] = baseline_json(analysis.point_at(*analysis.chosen_baseline));

@@ -50,12 +50,12 @@ void Practice::add(const Curve& curve) {
   const auto measured =
       std::ranges::find_if(curve.points, [](const Point& point) { return point.throughput.has_value(); });
   if (measured != curve.points.end()) {
-    const bool is_weak = curve.scaling == "weak";
+    const bool is_weak = curve.is_weak();
     const std::string title = problem_title(curve, *measured);
     const std::string entry =
         curve.program ? fmt::format("{} ({}; {})", curve.name, title,
-                                    curve.kind == "wall" ? "wall time, start-up included"
-                                                         : curve.unit + " as it reports")
+                                    curve.kind == FigureKind::wall ? "wall time, start-up included"
+                                                                   : curve.unit + " as it reports")
                       : fmt::format("{}{}, {} a sample", title, is_weak ? ", growing with the count" : "",
                                     counted(curve.steps, "step"));
     std::vector<std::string>& entries = curve.program ? programs : workloads;
@@ -63,7 +63,7 @@ void Practice::add(const Curve& curve) {
     if (!curve.program) workload_names.insert(curve.workload);
     if (!curve.program) steps.insert(narrow<int>(curve.steps));
     has_weak = has_weak || is_weak;
-    has_gpu = has_gpu || (curve.device == "gpu" && !curve.program);
+    has_gpu = has_gpu || (curve.is_on_gpus() && !curve.program);
     has_speedup = has_speedup || curve.limit || curve.has_chosen_speedup;
   }
   for (const Point& point : curve.points) add(curve, point);

@@ -22,10 +22,10 @@ std::vector<Field> point_fields(const Curve& curve, const Point& point) {
   const auto known = [](int value) { return value > 0 ? whole(value) : std::nullopt; };
   const std::string time_unit = "s" + curve.per_amount();
   return {{"series", curve.name},
-          {"scaling", curve.scaling},
+          {"scaling", to_string(curve.scaling)},
           {"size", point.size > 0 ? Value(point.size) : std::nullopt},
           {"count", known(point.count)},
-          {"count_unit", text(curve.count_unit)},
+          {"count_unit", text(to_string(curve.count_unit))},
           {"kind", text(curve.is_rate() ? "rate" : "time")},
           {"value", real(point.own_figure())},
           {"unit", text(curve.is_rate() ? curve.unit : time_unit)},
@@ -40,7 +40,7 @@ std::vector<Field> point_fields(const Curve& curve, const Point& point) {
           {"reason", text(point.reason)},
           {"problem", curve.named_problem.empty() ? problem_title(curve, point) : curve.named_problem},
           {"workload", text(curve.workload)},
-          {"device", text(curve.device)},
+          {"device", text(to_string(curve.device))},
           {"precision", text(curve.precision)},
           {"ranks", known(point.ranks)},
           {"threads", known(point.threads)},

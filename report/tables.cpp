@@ -12,10 +12,6 @@
 namespace scalelab {
 namespace {
 
-const std::string& device_model(const Curve& curve) {
-  return curve.device == "gpu" ? curve.hardware.gpu_model : curve.hardware.cpu_model;
-}
-
 std::string baseline_line(const Curve& curve, const Analysis& analysis) {
   const Point* own = curve.baseline();
   if (own == nullptr) return "";
@@ -37,7 +33,7 @@ void add_placement(TableBuilder& table, const Curve& curve) {
       cells.emplace_back(fmt::format("{} x {}", point.ranks, point.threads));
     table.add_cells({"Ranks x threads"}, cells);
   }
-  if (curve.scaling == "weak") {
+  if (curve.is_weak()) {
     table.add_number(
         "Size",
         [](const Point& point) {
@@ -53,14 +49,15 @@ void add_placement(TableBuilder& table, const Curve& curve) {
 }  // namespace
 
 Table curve_table(const Curve& curve, const Analysis& analysis) {
-  const bool is_weak = curve.scaling == "weak";
+  const bool is_weak = curve.is_weak();
   const char* kind = curve.is_survey ? "Survey" : is_weak ? "Weak scaling" : "Strong scaling";
   TableBuilder table(fmt::format("{}: {}", kind, curve_label(curve)), pointers_to(curve.points));
-  table.say(curve.quoted ? curve.named_problem
-                         : fmt::format("{}{}{}{}", is_weak && !curve.program ? "From " : "",
-                                       problem_title(curve, curve.points[0]),
-                                       device_model(curve).empty() ? "" : ", on ", device_model(curve)));
-  if (curve.count_unit == "threads" && !curve.quoted)
+  table.say(curve.quoted
+                ? curve.named_problem
+                : fmt::format("{}{}{}{}", is_weak && !curve.program ? "From " : "",
+                              problem_title(curve, curve.points[0]),
+                              curve.processor_model().empty() ? "" : ", on ", curve.processor_model()));
+  if (curve.count_unit == CountUnit::threads && !curve.quoted)
     table.say("Each hardware thread is counted, and not each core");
   table.say(metric_note(curve));
   table.say(baseline_line(curve, analysis));
@@ -100,10 +97,10 @@ Table block_table(const ProblemBlock& block, const Analysis& analysis) {
     labels.emplace_back(row.label);
     over_slowest.push_back(times(row.ratio_to_slowest));
     // A weak curve's later points have a scaled speedup.
-    const bool is_over_chosen = curve.has_chosen_speedup && (curve.scaling == "strong" || row.point == 0);
+    const bool is_over_chosen = curve.has_chosen_speedup && (!curve.is_weak() || row.point == 0);
     over_baseline.push_back(times(is_over_chosen ? points.back()->speedup : std::nullopt));
     if (!curve.is_rate()) headings.insert(time_heading(curve));
-    models.insert(device_model(curve));
+    models.insert(curve.processor_model());
   }
   models.erase("");
   TableBuilder table(block_title(block, analysis), points);
@@ -111,7 +108,7 @@ Table block_table(const ProblemBlock& block, const Analysis& analysis) {
   for (const BlockRow& row : block.rows) {
     const Curve& curve = analysis.curves[row.curve];
     table.say(curve.program ? fmt::format("{}: {}", curve.name, metric_note(curve)) : metric_note(curve));
-    if (curve.count_unit.empty()) table.say_warnings(curve.warnings);
+    if (!curve.has_counts()) table.say_warnings(curve.warnings);
   }
   if (block.best_cpu_row) {
     const BlockRow& best = block.rows[*block.best_cpu_row];
@@ -137,7 +134,7 @@ std::vector<Table> make_tables(const Analysis& analysis, bool in_full) {
   std::vector<Table> tables;
   for (const bool weak : {false, true}) {
     for (const Curve& curve : analysis.curves) {
-      if ((curve.scaling == "weak") != weak || curve.count_unit.empty()) continue;
+      if ((curve.is_weak()) != weak || !curve.has_counts()) continue;
       tables.push_back(curve_table(curve, analysis));
       if (in_full) std::ranges::move(detail_tables(curve, analysis), std::back_inserter(tables));
     }

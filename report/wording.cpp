@@ -117,7 +117,7 @@ Prefix rate_prefix(double value, const std::string& unit, bool is_ours) {
 
 std::string time_heading(const Curve& curve) {
   if (curve.is_per_step) return "Time/step";
-  if (curve.kind == "wall") return "Wall time";
+  if (curve.kind == FigureKind::wall) return "Wall time";
   return "Time" + curve.per_amount();
 }
 
@@ -158,11 +158,11 @@ std::string metric_note(const Curve& curve) {
     return fmt::format("Quoted from {}. {}", Path(curve.quoted->path).filename().string(),
                        curve.quoted->reading);
   if (!curve.program) return "";
-  if (curve.kind == "wall") return "Wall time of the whole launch: start-up is included";
-  if (curve.kind == "time") return "Time as the program reports it";
-  return fmt::format(
-      "{} as the program reports it, taken as {}", curve.unit,
-      curve.kind == "rate" ? "the rate of the whole run" : "a rate that perfect scaling keeps constant");
+  if (curve.kind == FigureKind::wall) return "Wall time of the whole launch: start-up is included";
+  if (curve.kind == FigureKind::time) return "Time as the program reports it";
+  return fmt::format("{} as the program reports it, taken as {}", curve.unit,
+                     curve.kind == FigureKind::rate ? "the rate of the whole run"
+                                                    : "a rate that perfect scaling keeps constant");
 }
 
 std::string verdict(const Curve& curve, const Threshold& threshold) {

@@ -211,7 +211,7 @@ Fit fit_curve(const Curve& curve, const std::vector<int>& counts, FitThresholds 
   if (const std::string reason = why_no_fit(curve); !reason.empty())
     throw InputError(fmt::format("cannot predict {}: {}", curve.name, reason));
   const std::vector<const Point*> points = points_to_fit(curve);
-  const bool is_weak = curve.scaling == "weak";
+  const bool is_weak = curve.is_weak();
   const ScalingLaw law(points, is_weak);
   const Point& last = *points.back();
 

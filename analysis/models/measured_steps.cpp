@@ -42,7 +42,7 @@ std::optional<Problem> problem_like(const Workload& workload, const Record& reco
     options.set(spec.name, record.parameters.all().at(spec.name));
   }
   if (!options.has("shape")) options.set("size", record.size);
-  options.set("device", record.device);
+  options.set("device", to_string(record.device));
   options.set("precision", record.precision);
   if (record.details.contains("overlap")) options.set("no-overlap", true);
   try {
@@ -61,12 +61,13 @@ std::optional<MeasuredStep> measured_step(const Workload& workload, const Record
   const Point point = summarise_launches({&record});
   std::optional<Problem> problem = problem_like(workload, record);
   if (!point.is_comparable() || !problem) return std::nullopt;
-  return MeasuredStep{std::move(*problem),
-                      shape_of_run(record),
-                      *point.seconds,
-                      record.device == "gpu" ? record.hardware.gpu_model : record.hardware.cpu_model,
-                      "",
-                      has_warning(record.warnings, WarningCode::throttled)};
+  return MeasuredStep{
+      std::move(*problem),
+      shape_of_run(record),
+      *point.seconds,
+      record.device == DeviceKind::gpu ? record.hardware.gpu_model : record.hardware.cpu_model,
+      "",
+      has_warning(record.warnings, WarningCode::throttled)};
 }
 
 std::vector<MeasuredStep> steps_most_like(const Workload& workload, const Problem& problem,

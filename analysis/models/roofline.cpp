@@ -84,7 +84,7 @@ std::optional<double> seconds_at(double amount, std::optional<double> rate) {
 }  // namespace
 
 RunShape shape_of_run(const Record& record) {
-  return {.device = record.device == "gpu" ? DeviceKind::gpu : DeviceKind::cpu,
+  return {.device = record.device,
           .ranks = record.ranks,
           .threads = record.threads,
           .nodes = record.nodes.value_or(1),

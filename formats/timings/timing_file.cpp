@@ -54,9 +54,11 @@ bool is_too_large(const Path& path) {
 
 /// Each becomes a curve, with tables and figures of its own.
 void require_few_series(const TimingTable& table) {
-  std::set<std::tuple<std::string_view, std::string_view, std::string_view, std::optional<Index>>> series;
+  std::set<std::tuple<std::string_view, std::string_view, std::optional<DeviceKind>, std::optional<Index>>>
+      series;
   for (const TimingRow& row : table.rows) {
-    series.emplace(row.series, row.problem, row.device, row.scaling == "weak" ? std::nullopt : row.size);
+    series.emplace(row.series, row.problem, row.device,
+                   row.scaling == Scaling::weak ? std::nullopt : row.size);
     if (std::ssize(series) > most_table_series)
       refuse_size(table.path, most_table_series, "series, problems and sizes");
   }
@@ -136,13 +138,17 @@ std::string count_unit_of(Sheet& sheet, const Columns& columns) {
   return "ranks";
 }
 
+CountUnit unit_counted_by(const Columns& columns, Column column) {
+  return from_spelling<CountUnit>(columns.headings[column].count_unit).value();
+}
+
 /// Only plain whole numbers: nothing here is worth refusing a table for.
-std::map<std::string, int> other_counts(const Columns& columns, const Row& row) {
-  std::map<std::string, int> counts;
+std::map<CountUnit, int> other_counts(const Columns& columns, const Row& row) {
+  std::map<CountUnit, int> counts;
   for (const Column column : columns.all(Role::count)) {
     const auto count = parse_integer(row.cells[column]);
     if (columns.count && column != *columns.count && count >= 1 && count <= std::numeric_limits<int>::max())
-      counts[columns.headings[column].count_unit] = static_cast<int>(*count);
+      counts[unit_counted_by(columns, column)] = static_cast<int>(*count);
   }
   return counts;
 }
@@ -181,19 +187,21 @@ std::vector<TimingRow> carried_fields(Sheet& sheet, const Columns& columns, std:
     if (column) used.push_back(*column);
     return column;
   };
-  const auto copy = [&](Role role, std::string TimingRow::*member, std::string_view choices) {
+  const auto each_cell = [&](Role role, const auto& read) {
     const auto column = take(role);
     for (std::size_t i = 0; column && i < rows.size(); ++i) {
-      const std::string& cell = sheet.rows[i].cells[*column];
-      if (choices.empty() && !is_blank(cell)) rows[i].*member = cell;
-      if (is_among(lower_case(cell), choices)) rows[i].*member = lower_case(cell);
+      if (const std::string& cell = sheet.rows[i].cells[*column]; !is_blank(cell)) read(rows[i], cell);
     }
   };
-  copy(Role::problem, &TimingRow::problem, "");
-  copy(Role::source, &TimingRow::source, "");
-  copy(Role::accuracy, &TimingRow::accuracy, "");
-  copy(Role::device, &TimingRow::device, "cpu gpu");
-  copy(Role::scaling, &TimingRow::scaling, "strong weak");
+  each_cell(Role::problem, [](TimingRow& row, const std::string& cell) { row.problem = cell; });
+  each_cell(Role::source, [](TimingRow& row, const std::string& cell) { row.source = cell; });
+  each_cell(Role::accuracy, [](TimingRow& row, const std::string& cell) { row.accuracy = cell; });
+  each_cell(Role::device, [](TimingRow& row, const std::string& cell) {
+    row.device = from_spelling<DeviceKind>(lower_case(cell));
+  });
+  each_cell(Role::scaling, [](TimingRow& row, const std::string& cell) {
+    row.scaling = from_spelling<Scaling>(lower_case(cell));
+  });
   if (const auto column = take(Role::size)) {
     const Counts sizes = read_whole_numbers(sheet, columns, *column);
     for (std::size_t i = 0; i < rows.size(); ++i) rows[i].size = sizes[i];
@@ -213,15 +221,16 @@ std::vector<TimingRow> carried_fields(Sheet& sheet, const Columns& columns, std:
 }
 
 void set_measure(TimingTable& table, const Sheet& sheet, const Measure& measure, const TableHints& hints) {
-  table.kind = measure.kind;
+  table.kind = from_spelling<FigureKind>(measure.kind).value();
   table.unit = measure.unit;
-  if (measure.kind == "time") {
+  if (table.kind == FigureKind::time) {
     table.seconds_per_unit = *seconds_in_time_unit(measure.unit);
     table.is_per_step = measure.per == "step";
     if (!measure.per.empty()) table.unit += "/" + measure.per;
-  } else if (measure.kind == "rate-per-unit" && table.count_unit.empty()) {
-    table.kind = "rate";
-  } else if (measure.kind == "rate-per-unit" && hints.kind.empty() && measure.per != table.count_unit) {
+  } else if (table.kind == FigureKind::rate_per_unit && table.count_unit == CountUnit::none) {
+    table.kind = FigureKind::rate;
+  } else if (table.kind == FigureKind::rate_per_unit && hints.kind.empty() &&
+             measure.per != to_string(table.count_unit)) {
     sheet.refuse(
         sheet.header_line,
         fmt::format("the rate is in {}, but the count is of {}. Choose a column of {} with --count, or give "
@@ -236,9 +245,10 @@ std::string reading_of(const TimingTable& table, const Sheet& sheet, const Colum
   clauses.push_back(
       columns.count ? fmt::format("'{}' as the count of {}", sheet.title(*columns.count), table.count_unit)
                     : "no count");
-  clauses.push_back(fmt::format("{} as a {} in {}", titles_of(sheet, columns.values),
-                                table.kind == "rate-per-unit" ? "rate per unit of the count," : table.kind,
-                                table.unit));
+  clauses.push_back(fmt::format(
+      "{} as a {} in {}", titles_of(sheet, columns.values),
+      table.kind == FigureKind::rate_per_unit ? "rate per unit of the count," : to_string(table.kind),
+      table.unit));
   if (!series.columns.empty()) clauses.push_back(titles_of(sheet, series.columns) + " as the series");
   std::ranges::sort(carried);
   std::erase_if(carried, [&](Column column) { return std::ranges::count(series.columns, column) > 0; });
@@ -261,7 +271,8 @@ TimingTable table_of(Sheet& sheet, const TableHints& hints) {
   if (std::ssize(sheet.rows) * std::ssize(columns.values) > most_table_rows)
     refuse_size(sheet.path, most_table_rows, "timings");
   const Counts counts = read_counts(sheet, columns);
-  TimingTable table{.path = sheet.path, .count_unit = count_unit_of(sheet, columns)};
+  TimingTable table{.path = sheet.path,
+                    .count_unit = from_spelling<CountUnit>(count_unit_of(sheet, columns)).value()};
   const Values values = read_values(sheet, columns, hints.kind);
   set_measure(table, sheet, values.measure, hints);
   table.is_kind_given = !hints.kind.empty();
@@ -287,7 +298,7 @@ TimingTable table_of(Sheet& sheet, const TableHints& hints) {
   }
   for (const Column column : columns.all(Role::count)) {
     const auto has_it = [&](const TimingRow& row) {
-      return row.other_counts.contains(columns.headings[column].count_unit);
+      return row.other_counts.contains(unit_counted_by(columns, column));
     };
     if (column != columns.count && std::ranges::any_of(table.rows, has_it)) carried.push_back(column);
   }

@@ -69,7 +69,7 @@ std::vector<Json> breakdown_figures(const Analysis& analysis) {
     const Curve& curve = analysis.curves[position];
     if (!curve.limit) continue;
     Json figure{{"name", "breakdown-" + curve.name +
-                             (curve.scaling == "weak" && !curve.name.ends_with("weak") ? "-weak" : "")},
+                             (curve.is_weak() && !curve.name.ends_with("weak") ? "-weak" : "")},
                 {"topic", fmt::format("curve {}", position)},
                 {"kind", "stack"},
                 {"title", one_line(fmt::format("{}, {} scaling", curve.name, curve.scaling))},

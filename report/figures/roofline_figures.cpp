@@ -24,8 +24,9 @@ int most_busy(const std::vector<const Curve*>& curves) {
 
 std::vector<Json> roofline_figures(const Analysis& analysis) {
   std::vector<Json> figures;
-  for (const auto& curves : group_by(pointers_to(analysis.curves),
-                                     [](const Curve& curve) { return curve.device + curve.source; })) {
+  for (const auto& curves : group_by(pointers_to(analysis.curves), [](const Curve& curve) {
+         return std::pair(curve.device, curve.source);
+       })) {
     const int busy = most_busy(curves);
     if (busy == 0) continue;
     Json points = Json::array();
@@ -38,20 +39,20 @@ std::vector<Json> roofline_figures(const Analysis& analysis) {
       });
       if (point == curve->points.end()) continue;
       const Ceiling& ceiling = *point->ceiling;
-      hardware = curve->device == "gpu" ? curve->hardware.gpu_model
-                                        : counted(busy, "core") + " of " + curve->hardware.cpu_model;
+      hardware = curve->is_on_gpus() ? curve->hardware.gpu_model
+                                     : counted(busy, "core") + " of " + curve->hardware.cpu_model;
       peaks[point->cost->units] = ceiling.peak;
       bandwidths["memory"] = ceiling.main_bandwidth;
       if (ceiling.flop_per_second > ceiling.intensity * ceiling.main_bandwidth &&
           ceiling.bandwidth > 1.1 * ceiling.main_bandwidth)
         bandwidths["cache"] = std::max(bandwidths["cache"], ceiling.bandwidth);
-      points.push_back({{"label", one_line(fmt::format("{}{} ({}, {:.0f}%)", curve->name,
-                                                       curve->scaling == "weak" ? ", weak" : "",
-                                                       point->cost->units, 100 * ceiling.share))},
-                        {"x", ceiling.intensity},
-                        {"y", ceiling.flop_per_second / 1e9}});
+      points.push_back(
+          {{"label", one_line(fmt::format("{}{} ({}, {:.0f}%)", curve->name, curve->is_weak() ? ", weak" : "",
+                                          point->cost->units, 100 * ceiling.share))},
+           {"x", ceiling.intensity},
+           {"y", ceiling.flop_per_second / 1e9}});
     }
-    Json figure{{"name", "roofline-" + curves[0]->device +
+    Json figure{{"name", "roofline-" + to_string(curves[0]->device) +
                              (analysis.systems.size() > 1 ? "-" + curves[0]->source : "")},
                 {"topic", "roofline"},
                 {"kind", "roofline"},

@@ -24,16 +24,16 @@ class ScalingFigure {
 
   Json make(const std::string& name, const std::string& y_label) {
     const Curve& first = *curves_[0];
-    figure_ = {
-        {"name", fmt::format("{}-{}-{}", name, first.scaling, first.count_unit)},
-        {"topic", first.scaling},
-        {"kind", "lines"},
-        {"title", first.scaling == "weak" ? "Weak scaling" : "Strong scaling"},
-        {"x_label", count_heading(first.count_unit)},
-        {"y_label", y_label},
-        {"log_x", true},
-        {"log_y", height_ == Height::speedup || (height_ == Height::own_figure && first.scaling == "strong")},
-        {"ideals", Json::array()}};
+    figure_ = {{"name", fmt::format("{}-{}-{}", name, first.scaling, first.count_unit)},
+               {"topic", to_string(first.scaling)},
+               {"kind", "lines"},
+               {"title", first.is_weak() ? "Weak scaling" : "Strong scaling"},
+               {"x_label", count_heading(first.count_unit)},
+               {"y_label", y_label},
+               {"log_x", true},
+               {"log_y", height_ == Height::speedup ||
+                             (height_ == Height::own_figure && first.scaling == Scaling::strong)},
+               {"ideals", Json::array()}};
     for (const Curve* curve : curves_) add_measured(*curve);
     for (const Curve* curve : curves_) add_predicted(*curve);
     figure_["x_ticks"] = counts_;
@@ -136,8 +136,8 @@ class ScalingFigure {
     if (height_ == Height::speedup) return curve.ideal_speedup(count);
     const Point& base = *curve.baseline();
     const double growth = static_cast<double>(count) / base.count;
-    if (curve.kind == "rate") return *base.own_figure() * growth;
-    return *base.own_figure() / (curve.scaling == "weak" || curve.is_rate() ? 1 : growth);
+    if (curve.kind == FigureKind::rate) return *base.own_figure() * growth;
+    return *base.own_figure() / (curve.is_weak() || curve.is_rate() ? 1 : growth);
   }
 
   /// At every count, since it is no straight line on all axes.
@@ -169,7 +169,9 @@ class ScalingFigure {
 /// Times in one figure, and the rates of each unit in another.
 void add_own_figures(std::vector<Json>& figures, const Analysis& analysis, const Curves& curves) {
   const auto measure_of = [](const Curve& curve) {
-    return curve.is_rate() ? curve.kind + curve.unit : curve.kind == "wall" ? "Time" : time_heading(curve);
+    return curve.is_rate()                  ? to_string(curve.kind) + curve.unit
+           : curve.kind == FigureKind::wall ? "Time"
+                                            : time_heading(curve);
   };
   for (const Curves& alike : group_by(curves, measure_of)) {
     const Curve& first = *alike[0];
@@ -191,8 +193,8 @@ std::vector<Json> scaling_figures(const Analysis& analysis) {
   std::erase_if(drawn, [](const Curve* curve) { return !is_drawn(*curve); });
   std::vector<Json> figures;
   for (const Curves& curves :
-       group_by(drawn, [](const Curve& curve) { return curve.scaling + curve.count_unit; })) {
-    const bool is_weak = curves[0]->scaling == "weak";
+       group_by(drawn, [](const Curve& curve) { return std::pair(curve.scaling, curve.count_unit); })) {
+    const bool is_weak = curves[0]->is_weak();
     figures.push_back(ScalingFigure(analysis, curves, Height::speedup, 1)
                           .make("speedup", is_weak ? "Scaled speedup" : "Speedup"));
     figures.push_back(

@@ -44,7 +44,7 @@ void add_to_lines(std::map<std::string, SizeLines>& by_unit, const std::string& 
 std::map<std::string, SizeLines> lines_by_size(const Analysis& analysis) {
   std::map<std::string, SizeLines> by_unit;
   for (const Curve& curve : analysis.curves) {
-    if (!curve.swept.has("size") || curve.scaling == "weak" || curve.is_survey) continue;
+    if (!curve.swept.has("size") || curve.is_weak() || curve.is_survey) continue;
     const std::string part = "/size=" + to_text(curve.swept.all().at("size"));
     std::string name = one_line(curve_label(curve));
     if (const std::size_t at = name.rfind(part); at != std::string::npos) name.erase(at, part.size());

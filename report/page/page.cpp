@@ -80,8 +80,8 @@ class Page {
   std::string write(const std::vector<std::string>& command) {
     add_section("Hardware and software", systems());
     add_section("Problems", problems());
-    add_section("Strong scaling", curves("strong"));
-    add_section("Weak scaling", curves("weak"));
+    add_section("Strong scaling", curves(Scaling::strong));
+    add_section("Weak scaling", curves(Scaling::weak));
     add_section("Size", figures_on("size"));
     add_section("Roofline", figures_on("roofline"));
     add_section("Budget", analysis_.budget ? html::table(budget_table(analysis_)) : "");
@@ -179,11 +179,11 @@ class Page {
     return text;
   }
 
-  std::string curves(const std::string& scaling) const {
-    std::string text = figures_on(scaling);
+  std::string curves(Scaling scaling) const {
+    std::string text = figures_on(to_string(scaling));
     for (std::size_t position = 0; position < analysis_.curves.size(); ++position) {
       const Curve& curve = analysis_.curves[position];
-      if (curve.scaling != scaling || curve.count_unit.empty()) continue;
+      if (curve.scaling != scaling || !curve.has_counts()) continue;
       const Table table = curve_table(curve, analysis_);
       text += element("h3", curve.is_survey ? table.title : curve_label(curve));
       if (!table.conclusion.empty()) text += element("p", table.conclusion, "verdict");

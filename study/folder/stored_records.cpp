@@ -61,7 +61,7 @@ std::optional<Record> stand_in_for(const Path& unreadable) {
 
 /// The study may have come to say so after the launch, and each sweep writes its requests anew.
 void learn_of_growth(Record& record, const Path& request_file) {
-  if (!record.program || !record.study_case || record.study_case->scaling != "weak") return;
+  if (!record.program || !record.study_case || record.study_case->scaling != Scaling::weak) return;
   if (const auto request = try_record(request_file); request && request->study_case)
     record.study_case->grows = record.study_case->grows || request->study_case->grows;
 }

@@ -136,7 +136,7 @@ class ProgramWatch {
         named_files_(*request.program, command.environment, digests_),
         run_folder_(folder.run_path(request.study_case->id), *request.program, folder.root()),
         awaited_files_(await_files(*request.program, command.folder)),
-        busy_gpus_(request.device == "gpu" ? context.busy_gpus() : std::set<std::string>{}),
+        busy_gpus_(request.device == DeviceKind::gpu ? context.busy_gpus() : std::set<std::string>{}),
         busy_before_(read_busy_seconds()) {}
 
   const std::map<std::string, AwaitedFile>& awaited_files() const { return awaited_files_; }
@@ -153,7 +153,7 @@ class ProgramWatch {
       if (auto warning = judge_contention(share, record.program->busy_limit))
         record.warnings.push_back(std::move(*warning));
     }
-    if (record.device == "gpu") busy_gpus_.merge(context_.busy_gpus());
+    if (record.device == DeviceKind::gpu) busy_gpus_.merge(context_.busy_gpus());
     for (const RankNote& note : notes) {
       const auto gpu = std::ranges::find_first_of(note.gpus, busy_gpus_);
       if (gpu != note.gpus.end())

@@ -206,8 +206,7 @@ bool names_its_hosts(const Case& item) {
 std::string nth_node_word(int index) { return fmt::format("+n{}", index); }
 
 Command launcher_command(const Platform& platform, DeviceKind device, int nodes, int ranks) {
-  const Case item{.request = {.device = device_name(device), .ranks = ranks, .study_case = CaseInfo{}},
-                  .nodes = nodes};
+  const Case item{.request = {.device = device, .ranks = ranks, .study_case = CaseInfo{}}, .nodes = nodes};
   const Words& given = platform.launcher.arguments;
   Command command{.environment = {{"OMP_NUM_THREADS", "1"}}};
   command.words = platform.launcher.is_srun ? srun_words(item, platform, given)

@@ -79,7 +79,7 @@ Case program_case(const CurvePlan& curve, const SettledCount& count) {
                  {"gpus", std::to_string(on_gpu ? count.resources : 0)}});
   Case item{
       .request = {.workload = "command",
-                  .device = on_gpu ? "gpu" : "cpu",
+                  .device = device_of(curve.options),
                   .steps = curve.options.find<Index>("steps").value_or(1),
                   .smt = curve.options.flag("smt"),
                   // Nothing is known of a program's work, but that a weak study grows it with the count.
@@ -152,7 +152,7 @@ class CasePlanner {
                    .series = Redactor().label(curve.name),
                    .curve_id = name_.id,
                    .order = order,
-                   .scaling = curve.weak ? "weak" : "strong",
+                   .scaling = curve.weak ? Scaling::weak : Scaling::strong,
                    .nodes = count.is_in_nodes ? std::optional(count.nodes) : std::nullopt,
                    .swept = curve.swept,
                    .best_of = curve.best_of,
@@ -283,7 +283,7 @@ void require_program(const Case& item) {
 std::string case_label(const Record& request) {
   const CaseInfo& info = *request.study_case;
   std::string text = info.series;
-  if (!info.swept.has("scaling") && info.scaling == "weak") text += ", weak";
+  if (!info.swept.has("scaling") && info.scaling == Scaling::weak) text += ", weak";
   if (info.nodes) text += ", " + counted(*info.nodes, "node");
   text += ", " + counted(request.ranks, "rank");
   if (request.threads > 1) text += " x " + counted(request.threads, "thread");

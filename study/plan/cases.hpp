@@ -24,7 +24,7 @@ struct Case {
   std::string equal_id;
 
   const CaseInfo& info() const { return *request.study_case; }
-  DeviceKind device() const { return request.device == "gpu" ? DeviceKind::gpu : DeviceKind::cpu; }
+  DeviceKind device() const { return request.device; }
   int ranks_per_node() const { return static_cast<int>(ceil_div(request.ranks, nodes)); }
   /// Those that it needs; with share-gpu, one.
   int gpus_per_node() const;

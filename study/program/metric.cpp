@@ -89,17 +89,15 @@ std::optional<double> seconds_in_unit(std::string_view unit) {
   return divisor >= 1 ? std::nullopt : seconds_in_time_unit(unit.substr(0, slash));
 }
 
-std::string kind_of_unit(std::string_view unit, bool is_weak) {
-  if (seconds_in_unit(unit)) return "time";
+std::optional<FigureKind> kind_of_unit(std::string_view unit, bool is_weak) {
+  if (seconds_in_unit(unit)) return FigureKind::time;
   const std::string lowered = lower_case(unit);
   const std::size_t slash = lowered.rfind('/');
-  const bool is_per_time = slash != std::string::npos && seconds_in_time_unit(lowered.substr(slash + 1));
-  if (!is_per_time)
-    return lowered.ends_with("flops") || lowered.ends_with("ups") || lowered.ends_with("hz") ||
-                   lowered == "fom"
-               ? "rate"
-               : "";
-  return is_weak && counts_progress(unit) ? "rate-per-unit" : "rate";
+  if (slash != std::string::npos && seconds_in_time_unit(lowered.substr(slash + 1)))
+    return is_weak && counts_progress(unit) ? FigureKind::rate_per_unit : FigureKind::rate;
+  const bool is_named_rate =
+      lowered.ends_with("flops") || lowered.ends_with("ups") || lowered.ends_with("hz") || lowered == "fom";
+  return is_named_rate ? std::optional(FigureKind::rate) : std::nullopt;
 }
 
 std::map<std::string, AwaitedFile> await_files(const ProgramInfo& program, const Path& folder) {
@@ -114,14 +112,14 @@ void read_figures(const ProgramOutput& output, Record& record) {
   const ProgramInfo& program = *record.program;
   record.seconds = {output.wall_seconds};
   if (program.metric) {
-    const double figure =
-        number_at(*program.metric, output, program.kind == "time" && seconds_in_unit(program.unit) == 1);
+    const double figure = number_at(*program.metric, output,
+                                    program.kind == FigureKind::time && seconds_in_unit(program.unit) == 1);
     if (figure <= 0)
       throw std::runtime_error(
           fmt::format("the program reports {} {}; give it more to do", figure, program.unit));
     heed_preset(output, record);
     record.results["wall_seconds"] = output.wall_seconds;
-    if (program.kind == "time") {
+    if (program.kind == FigureKind::time) {
       record.seconds = {figure * *seconds_in_unit(program.unit)};
       if (!std::isnormal(record.seconds[0]))
         throw std::runtime_error(

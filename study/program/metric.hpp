@@ -25,9 +25,9 @@ const std::vector<MetricPreset>& metric_presets();
 /// For "ms", "hours" and times per something, such as "s/step".
 std::optional<double> seconds_in_unit(std::string_view unit);
 
-/// "time", "rate" or "rate-per-unit"; empty when the unit does not tell. Steps or simulated time per second
+/// Nothing when the unit does not tell. Steps or simulated time per second
 /// stay the same under perfect weak scaling, so there they are a rate per unit.
-std::string kind_of_unit(std::string_view unit, bool is_weak);
+std::optional<FigureKind> kind_of_unit(std::string_view unit, bool is_weak);
 
 /// The files of the metric and the check, by their names in the study. Call it before the launch.
 std::map<std::string, AwaitedFile> await_files(const ProgramInfo& program, const Path& folder);

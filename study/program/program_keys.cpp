@@ -52,13 +52,15 @@ void read_metric(const Setting& metric, bool is_weak, ProgramInfo& program) {
   }
   if (!program.metric) return;
 
-  const Setting* kind = metric.find("kind");
-  program.kind = kind != nullptr ? metric.choice("kind", {"time", "rate", "rate-per-unit"})
-                                 : kind_of_unit(program.unit, is_weak);
-  if (program.kind.empty() || (program.kind == "time" && !seconds_in_unit(program.unit))) {
+  const std::optional<FigureKind> kind =
+      metric.find("kind") != nullptr
+          ? from_spelling<FigureKind>(metric.choice("kind", {"time", "rate", "rate-per-unit"}))
+          : kind_of_unit(program.unit, is_weak);
+  if (!kind || (kind == FigureKind::time && !seconds_in_unit(program.unit))) {
     metric.refuse(fmt::format(
         R"('{}' is no time such as s, ms or s/step; if more is faster, add kind = "rate")", program.unit));
   }
+  program.kind = *kind;
 }
 
 void read_check(const Setting& check, const CurvePlan& curve, ProgramInfo& program) {
@@ -95,7 +97,7 @@ void read_program(const Setting& series, const Path& folder, CurvePlan& curve) {
   ProgramInfo program{.command = command.as_arguments(),
                       .workdir = resolve_path(workdir != nullptr ? workdir->as_text() : ".", folder),
                       .uses_launcher = series.choice("launcher", {"default", "none"}) != "none",
-                      .kind = "wall",
+                      .kind = FigureKind::wall,
                       .unit = "s"};
   if (program.command.empty() || program.command[0].empty()) command.refuse("the command is empty");
   if (program.uses_launcher && is_a_launcher(program.command[0])) {

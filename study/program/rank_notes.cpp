@@ -124,7 +124,7 @@ void audit_placement(const std::vector<RankNote>& notes, Record& record) {
   record.nodes = static_cast<int>(hosts.size());
   record.gpus = 0;
   audit_cores(hosts, record);
-  if (record.device == "gpu") audit_gpus(hosts, record);
+  if (record.device == DeviceKind::gpu) audit_gpus(hosts, record);
   if (const auto far = std::ranges::find_if(notes, &RankNote::is_far_from_gpus); far != notes.end()) {
     record.warnings.push_back(
         {WarningCode::far_from_gpu,

@@ -31,7 +31,7 @@ TEST(Curves, RoundingAWeakSizeDoesNotBendTheCurve) {
   // 141 squared is not twice 100 squared, and takes accordingly less time.
   const Curve curve =
       analyse({sample_record("cpu", 1, 1, 100), sample_record("cpu", 2, 0.99405, 141)}, true).curves.at(0);
-  EXPECT_EQ(curve.scaling, "weak");
+  EXPECT_EQ(curve.scaling, Scaling::weak);
   EXPECT_DOUBLE_EQ(*curve.points[1].speedup, 2);
   EXPECT_DOUBLE_EQ(*curve.points[1].efficiency, 1);
 }
@@ -81,7 +81,7 @@ TEST(Curves, DifferentProblemsNeverShareOne) {
 
 TEST(Curves, OneStudyInTwoFoldersMakesTwo) {
   std::vector<SourcedRecord> records(
-      2, in_series(sample_record("cpu", 1, 1), {.series = "s", .scaling = "strong"}));
+      2, in_series(sample_record("cpu", 1, 1), {.series = "s", .scaling = Scaling::strong}));
   records[1].source = "other";
   EXPECT_THAT(curve_names(analyse(records)), ElementsAre("s/folder", "s/other"));
 }
@@ -121,12 +121,13 @@ TEST(Blocks, PartOfANodeIsAWeakBaseline) {
 
 TEST(Blocks, ANamedProblemJoinsOtherwiseDifferentRows) {
   SourcedRecord other =
-      in_series(sample_record("gpu", 1, 1), {.series = "b", .scaling = "strong", .problem = "galaxy"});
+      in_series(sample_record("gpu", 1, 1), {.series = "b", .scaling = Scaling::strong, .problem = "galaxy"});
   other.record.rate->unit = "body-steps/s";
   other.record.workload = "other";
-  const Analysis analysis = analyse(
-      {in_series(sample_record("cpu", 4, 5), {.series = "a", .scaling = "strong", .problem = "galaxy"}),
-       other});
+  const Analysis analysis =
+      analyse({in_series(sample_record("cpu", 4, 5),
+                         {.series = "a", .scaling = Scaling::strong, .problem = "galaxy"}),
+               other});
   ASSERT_EQ(analysis.blocks.size(), 1U);
   EXPECT_DOUBLE_EQ(*analysis.curves[1].points[0].ratio_to_best_cpu, 5);
 }

@@ -54,10 +54,11 @@ TEST(Charges, NorCanOneSizeOfANode) {
 
 TEST(Budget, ChargesWholeNodes) {
   const Budget budget =
-      *analyse_evidence({.records = {on_six_cores()},
-                         .plan = {{.runs = 3, .amount = "0.5 us", .count = 6},
-                                  {.runs = 1, .amount = "1e4 steps", .count = 2, .count_unit = "nodes"}}},
-                        {.prices = {{"", 0.5}}})
+      *analyse_evidence(
+           {.records = {on_six_cores()},
+            .plan = {{.runs = 3, .amount = "0.5 us", .count = 6},
+                     {.runs = 1, .amount = "1e4 steps", .count = 2, .count_unit = CountUnit::nodes}}},
+           {.prices = {{"", 0.5}}})
            .budget;
   EXPECT_DOUBLE_EQ(budget.lines.at(0).hours_each, 500);
   EXPECT_DOUBLE_EQ(budget.lines[0].allocation.node_hours, 3000);

@@ -11,7 +11,7 @@ namespace {
 using testing::ElementsAre;
 using Records = std::vector<SourcedRecord>;
 
-SourcedRecord launch_on(int ranks, int launch = 1, const std::string& scaling = "strong") {
+SourcedRecord launch_on(int ranks, int launch = 1, Scaling scaling = Scaling::strong) {
   return in_series(sample_record("cpu", ranks, 8.0 / ranks), {.id = std::to_string(10 * ranks + launch),
                                                               .series = "s",
                                                               .scaling = scaling,
@@ -112,7 +112,7 @@ TEST(Comparability, CopiesOfARecordCountOnce) {
 }
 
 TEST(Comparability, AWeakSeriesOfOneSizeHasNoEfficiency) {
-  EXPECT_THAT(speedups_of({launch_on(1, 1, "weak"), launch_on(2, 1, "weak")}),
+  EXPECT_THAT(speedups_of({launch_on(1, 1, Scaling::weak), launch_on(2, 1, Scaling::weak)}),
               ElementsAre("no-growth", "no-growth"));
 }
 

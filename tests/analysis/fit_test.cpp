@@ -11,14 +11,14 @@ namespace scalelab {
 namespace {
 
 Curve curve_of_times(const std::vector<int>& counts, const std::function<double(double)>& seconds,
-                     const std::string& scaling = "strong") {
+                     Scaling scaling = Scaling::strong) {
   Curve curve;
   curve.scaling = scaling;
   for (const int count : counts) {
     Point& point = curve.points.emplace_back();
     point.count = count;
     point.seconds = seconds(count);
-    point.throughput = (scaling == "weak" ? count : 1) / seconds(count);
+    point.throughput = (scaling == Scaling::weak ? count : 1) / seconds(count);
   }
   return curve;
 }
@@ -60,7 +60,7 @@ TEST(Fit, ACurveThatHasTurnedGoesOnRising) {
 
 TEST(Fit, AWeakCurveKeepsItsOwnFigure) {
   const auto seconds = [](double p) { return 2 + 0.1 * std::log2(p); };
-  Curve curve = curve_of_times({4, 16, 64}, seconds, "weak");
+  Curve curve = curve_of_times({4, 16, 64}, seconds, Scaling::weak);
   EXPECT_NEAR(fit_curve(curve, {1024}).points[0].seconds->value, 3, 1e-9);
 
   for (Point& point : curve.points) point.rate = {6 / *std::exchange(point.seconds, {}), "steps/s a node"};
@@ -70,9 +70,10 @@ TEST(Fit, AWeakCurveKeepsItsOwnFigure) {
 }
 
 TEST(Fit, ASteepWeakCurveKeepsAFiniteRange) {
-  const Fit fit = fit_curve(curve_of_times(
-                                {1, 4, 16, 64, 256, 1024}, [](double p) { return 1 + p / 64; }, "weak"),
-                            {1, 2048});
+  const Fit fit =
+      fit_curve(curve_of_times(
+                    {1, 4, 16, 64, 256, 1024}, [](double p) { return 1 + p / 64; }, Scaling::weak),
+                {1, 2048});
   EXPECT_NEAR(fit.points[0].seconds->value, 1 + 1.0 / 64, 1e-9);
   EXPECT_LT(fit.points[1].seconds->high, 100);
   EXPECT_EQ(fit.efficient_up_to, 16);

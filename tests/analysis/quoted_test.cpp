@@ -31,9 +31,9 @@ TEST(QuotedCurves, EachKindOfFigureScalesInItsOwnWay) {
   TimingTable table = sample_table("t", {{2, 100}, {8, 125}});
   EXPECT_DOUBLE_EQ(*only_curve(table, true).points[1].efficiency, 0.8);
   EXPECT_THAT(warning_names(only_curve(table).warnings), ElementsAre("looks-weak"));
-  table.kind = "rate";
+  table.kind = FigureKind::rate;
   EXPECT_DOUBLE_EQ(*only_curve(table, true).points[1].efficiency, 1.25 / 4);
-  table.kind = "rate-per-unit";
+  table.kind = FigureKind::rate_per_unit;
   EXPECT_DOUBLE_EQ(*only_curve(table, true).points[1].efficiency, 1.25);
 }
 
@@ -59,7 +59,7 @@ TEST(PrintedClaims, RoundingAndCuttingAreNoContradictions) {
 
 TimingTable one_quoted_row(const std::string& problem, double value, const std::string& unit) {
   return {.path = "paper.csv",
-          .kind = "rate",
+          .kind = FigureKind::rate,
           .unit = unit,
           .rows = {{.series = "FPGA", .value = PrintedNumber{value, 1}, .problem = problem}}};
 }

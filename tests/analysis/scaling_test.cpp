@@ -97,7 +97,7 @@ TEST(Baseline, OnTheSameHardwareAlsoSetsTheEfficiency) {
 
 TEST(Baseline, AWeakCurveNeverTakesAStrongOnes) {
   TimingTable table = sample_table("t", {{1, 100}, {4, 40}, {1, 100}, {4, 125}});
-  table.rows[2].scaling = table.rows[3].scaling = "weak";
+  table.rows[2].scaling = table.rows[3].scaling = Scaling::weak;
   EXPECT_DOUBLE_EQ(
       *analyse_evidence({.tables = {table}}, {.baseline = "t@4"}).curves.at(1).points[1].efficiency, 0.8);
   EXPECT_EQ(analyse_evidence({.tables = {table}}, {.baseline = "t weak@4"}).chosen_baseline->curve, 1U);
@@ -107,7 +107,7 @@ TEST(Axis, InNodesKeepsTheFullestPointOfEach) {
   const Curve curve =
       analyse_evidence(
           {.records = {sample_record("cpu", 1, 8), sample_record("cpu", 4, 3), sample_record("cpu", 8, 2)}},
-          {.axis = "nodes"})
+          {.axis = CountUnit::nodes})
           .curves[0];
   ASSERT_EQ(curve.points.size(), 2U);
   EXPECT_EQ(curve.points[1].count, 2);
@@ -116,8 +116,9 @@ TEST(Axis, InNodesKeepsTheFullestPointOfEach) {
 }
 
 TEST(Axis, ATableNeedsTheSizeOfANode) {
-  EXPECT_THAT(warning_names(table_curve({{2, 9}}, {.axis = "gpus"}).warnings), ElementsAre("own-axis"));
-  EXPECT_EQ(table_curve({{2, 9}}, {.axis = "gpus", .per_node = {{"", 4}}}).points[0].count, 8);
+  EXPECT_THAT(warning_names(table_curve({{2, 9}}, {.axis = CountUnit::gpus}).warnings),
+              ElementsAre("own-axis"));
+  EXPECT_EQ(table_curve({{2, 9}}, {.axis = CountUnit::gpus, .per_node = {{"", 4}}}).points[0].count, 8);
 }
 
 /// 1 core does 100 flop/s; it reads 1000 byte/s in its cache of 1 kB, and 10 beyond.

@@ -108,7 +108,7 @@ TEST(ReferenceTables, PublishedOnesGiveTheirOwnNumbers) {
     const TimingTable table = read_timing_table(entry.path(), {});
     EXPECT_EQ(table.count_unit, cells[0]);
     const char* rate = cells[1].ends_with("per_node") ? "rate-per-unit" : "rate";
-    EXPECT_EQ(table.kind, cells[1].starts_with("seconds") ? "time" : rate) << entry.path();
+    EXPECT_EQ(to_string(table.kind), cells[1].starts_with("seconds") ? "time" : rate) << entry.path();
     ASSERT_EQ(2 * table.rows.size() + 2, cells.size()) << entry.path();
     for (std::size_t i = 0; i < table.rows.size(); ++i) {
       EXPECT_EQ(table.rows[i].count, parse_integer(cells[2 * i + 2]));

@@ -91,7 +91,8 @@ class TableWriter {
 TEST(TimingProperty, ARandomTableInARandomFormIsReadBack) {
   for (unsigned seed = 0; seed < 1500 && !HasFailure(); ++seed) {
     TableWriter writer(seed);
-    const TimingTable expected{.count_unit = "nodes", .kind = "time", .unit = "s", .rows = writer.expected()};
+    const TimingTable expected{
+        .count_unit = CountUnit::nodes, .kind = FigureKind::time, .unit = "s", .rows = writer.expected()};
     expect_read({{writer.text(), digest_of_table(expected)}});
   }
 }
@@ -122,7 +123,7 @@ TEST(TimingProperty, DamagedBytesGiveASoundTableOrAnInputError) {
       ++read;
       ASSERT_FALSE(table.rows.empty() || table.kind.empty() || table.unit.empty()) << text;
       for (const TimingRow& row : table.rows) {
-        ASSERT_TRUE(!row.series.empty() && row.count.has_value() != table.count_unit.empty() &&
+        ASSERT_TRUE(!row.series.empty() && row.count.has_value() != table.count_unit == CountUnit::none &&
                     row.count.value_or(1) > 0)
             << text;
         ASSERT_TRUE(!row.value || (row.value->value > 0 && std::isfinite(row.value->value))) << text;

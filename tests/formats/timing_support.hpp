@@ -15,7 +15,8 @@ inline TimingTable table_in(std::string_view text, const TableHints& hints = {})
 /// As "nodes time s: [t] 1=10 2=gap(OOM)".
 inline std::string digest_of_table(const TimingTable& table) {
   std::string text =
-      fmt::format("{} {} {}:", table.count_unit.empty() ? "-" : table.count_unit, table.kind, table.unit);
+      fmt::format("{} {} {}:", table.count_unit == CountUnit::none ? "-" : to_string(table.count_unit),
+                  table.kind, table.unit);
   std::string series;
   for (const TimingRow& row : table.rows) {
     if (row.series != series) text += " [" + row.series + "]";

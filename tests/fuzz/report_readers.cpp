@@ -24,11 +24,12 @@ void read_timings(std::string_view bytes) {
   const Path path = test::scratch_file("t.csv", parts[0]);
   if (!is_timing_table(path)) return;
   const TimingTable table = read_timing_table(path, {parts[1], parts[2], parts[3], parts[4]});
-  require(!table.rows.empty() && !table.kind.empty() && !table.unit.empty(), "a table has rows and a unit");
+  require(!table.rows.empty() && !table.unit.empty(), "a table has rows and a unit");
   require(is_positive(table.seconds_per_unit), "a unit has a length");
   for (const TimingRow& row : table.rows) {
     require(!row.series.empty(), "a row has a series");
-    require(row.count ? row.count > 0 && !table.count_unit.empty() : table.count_unit.empty(),
+    require(row.count ? row.count > 0 && table.count_unit != CountUnit::none
+                      : table.count_unit == CountUnit::none,
             "all rows have a count from 1, or none has");
     require(!row.value || is_positive(row.value->value), "a timing is positive and finite");
     require(is_positive(row.watts.value_or(1)) && is_positive(row.price.value_or(1)),

@@ -10,7 +10,7 @@ Record random_record(Dice& dice) {
   const auto positive = [&] { return std::abs(dice.real()); };
   Record record{.workload = dice.text(),
                 .status = static_cast<Status>(dice.below(5)),
-                .device = dice.pick({"cpu", "gpu"}),
+                .device = dice.pick({DeviceKind::cpu, DeviceKind::gpu}),
                 .size = static_cast<Index>(dice.bits() >> 1U),
                 .steps = dice.between(1, 1'000'000'000),
                 .ranks = static_cast<int>(dice.between(1, 100'000)),
@@ -24,9 +24,10 @@ Record random_record(Dice& dice) {
     record.warnings.push_back(warning_named(dice.pick({"noisy", "busy", "a later code"}), dice.text()));
   if (dice.chance()) record.provenance.environment[dice.text()] = dice.text();
   if (dice.chance())
-    record.program = {.command = {dice.text()}, .kind = "wall", .metric = OutputPattern{dice.text()}};
+    record.program = {
+        .command = {dice.text()}, .kind = FigureKind::wall, .metric = OutputPattern{dice.text()}};
   if (dice.chance())
-    record.study_case = {.series = dice.text(), .scaling = "weak", .swept = record.parameters};
+    record.study_case = {.series = dice.text(), .scaling = Scaling::weak, .swept = record.parameters};
   for (Index rank = dice.below(3); rank > 0; --rank)
     record.per_rank.push_back({.activity = {.compute_seconds = record.seconds, .bytes_sent = record.size}});
   return record;

@@ -10,7 +10,7 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-Record small_record() { return {.workload = "nbody", .device = "cpu", .seconds = {0.1, 1.0 / 3}}; }
+Record small_record() { return {.workload = "nbody", .device = DeviceKind::cpu, .seconds = {0.1, 1.0 / 3}}; }
 
 TEST(RecordJson, SurvivesTheRoundTrip) {
   Record record = small_record();
@@ -20,7 +20,7 @@ TEST(RecordJson, SurvivesTheRoundTrip) {
                                           .wait_seconds = {0.5},
                                           .bytes_sent = Index{1} << 40,
                                           .phase_seconds = {{"halo", {0.25}}}}});
-  record.study_case = CaseInfo{.series = "a \"b\"\n", .scaling = "weak", .nodes = 4};
+  record.study_case = CaseInfo{.series = "a \"b\"\n", .scaling = Scaling::weak, .nodes = 4};
   const Record read = record_from_json(to_json(record));
   EXPECT_EQ(read.seconds, record.seconds);
   EXPECT_EQ(read.parameters, record.parameters);

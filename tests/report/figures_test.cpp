@@ -20,7 +20,7 @@ std::string compact(std::string json) {
 TEST(Figures, SweptSizesJoinIntoOneLine) {
   std::vector<SourcedRecord> records;
   for (const Index size : {100, 200}) {
-    CaseInfo info{.series = "s/size=" + std::to_string(size), .scaling = "strong"};
+    CaseInfo info{.series = "s/size=" + std::to_string(size), .scaling = Scaling::strong};
     info.swept.set("size", size);
     records.push_back(in_series(sample_record("cpu", 1, 1, size), info));
   }
@@ -54,7 +54,7 @@ TEST(Figures, LongNamesThatStartAlikeGetFilesOfTheirOwn) {
     for (const int ranks : {1, 2}) {
       records.push_back(in_series(
           sample_record("cpu", ranks, 1),
-          {.series = ending, .scaling = "strong", .problem = "../" + std::string(80, 'x') + ending}));
+          {.series = ending, .scaling = Scaling::strong, .problem = "../" + std::string(80, 'x') + ending}));
     }
   }
   const FigureData figures = make_figures(analyse(records));

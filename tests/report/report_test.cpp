@@ -15,7 +15,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 Analysis named(const std::string& name) {
-  CaseInfo info{.series = name, .scaling = "strong"};
+  CaseInfo info{.series = name, .scaling = Scaling::strong};
   info.swept.set("softening", 0.5);
   return analyse(
       {in_series(sample_record("cpu", 2, 1), info), in_series(sample_record("cpu", 8, 0.5), info)});

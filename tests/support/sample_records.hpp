@@ -8,7 +8,7 @@ namespace scalelab::test {
 inline SourcedRecord sample_record(const std::string& device, int ranks, double seconds, Index size = 100) {
   const auto work = static_cast<double>(size * size);
   return {{.workload = "nbody",
-           .device = device,
+           .device = from_spelling<DeviceKind>(device).value(),
            .precision = "f64",
            .size = size,
            .steps = 10,
@@ -30,7 +30,8 @@ inline SourcedRecord in_series(SourcedRecord sourced, CaseInfo info) {
 /// Of times in seconds on nodes, each printed to the second.
 inline TimingTable sample_table(const std::string& series,
                                 const std::vector<std::pair<int, double>>& timings) {
-  TimingTable table{.path = series + ".csv", .count_unit = "nodes", .kind = "time", .unit = "s"};
+  TimingTable table{
+      .path = series + ".csv", .count_unit = CountUnit::nodes, .kind = FigureKind::time, .unit = "s"};
   for (const auto& [count, value] : timings) {
     table.rows.push_back({.line = std::ssize(table.rows) + 2,
                           .series = series,
