@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/search/tensor_filter.cuh"
+#include "kernels/search/tile_packing.cuh"
 
 // The exact side of the GPU search. One block keeps one query's list.
 
@@ -8,7 +8,8 @@ namespace scalelab::search {
 
 inline constexpr int list_threads = 128;
 
-/// `squared_distance`, by 8 neighbouring lanes that hold one partial sum each. The whole warp must call it.
+/// Computes `squared_distance` by 8 neighbouring lanes that hold one partial sum each. The whole warp must
+/// call it.
 template <class Real>
 __device__ double shared_squared_distance(const Real* a, const Real* b, Index dim) {
   double sum = 0;
@@ -38,7 +39,7 @@ __device__ int count_before(const Neighbour* sorted, int size, Predicate is_befo
   return low;
 }
 
-/// By the block: the first k of a list and `count` sorted others. Each element finds its own place.
+/// The block writes the first k of a list and `count` sorted others. Each element finds its own place.
 __device__ inline void merge_sorted(const Neighbour* list, int k, const Neighbour* others, int count,
                                     Neighbour* merged) {
   for (int i = threadIdx.x; i < k; i += list_threads) {
@@ -53,7 +54,7 @@ __device__ inline void merge_sorted(const Neighbour* list, int k, const Neighbou
   }
 }
 
-/// Needs shared memory for 2 k neighbours.
+/// A block takes each list, and needs shared memory for 2 k neighbours.
 __global__ void __launch_bounds__(list_threads)
     merge_lists(Neighbour* lists, const Neighbour* others, int k) {
   extern __shared__ Neighbour two_lists[];
@@ -66,7 +67,7 @@ __global__ void __launch_bounds__(list_threads)
   merge_sorted(two_lists, k, two_lists + k, k, lists + first);
 }
 
-/// By the block: sorts at most `list_threads` different neighbours by counting.
+/// The block sorts at most `list_threads` different neighbours by counting.
 __device__ inline void sort_distinct(const Neighbour* unsorted, int count, Neighbour* sorted) {
   if (threadIdx.x >= count) return;
   const Neighbour own = unsorted[threadIdx.x];
@@ -75,82 +76,62 @@ __device__ inline void sort_distinct(const Neighbour* unsorted, int count, Neigh
   sorted[place] = own;
 }
 
-template <class Real>
-struct RefineRound {
-  const Real* base;
-  ShardShape shape;
-  ScanOrder order;
-  /// The first round has no thresholds yet, and so no candidates: it takes all its positions.
-  Range positions;
-  const Real* queries;
-  const double* squares;
-  FilterBound bound;
-  float* thresholds;
-  Neighbour* lists;
-  SearchCounts* counts;
-};
+/// A list in shared memory, which the whole block improves.
+class SharedList {
+ public:
+  struct Memory {
+    Neighbour better[list_threads];
+    Neighbour sorted[list_threads];
+    int better_count;
+  };
 
-__device__ inline void add_atomically(Index* total, Index value) {
-  atomicAdd(reinterpret_cast<unsigned long long*>(total), static_cast<unsigned long long>(value));
-}
-
-/// Puts a round's candidates into the lists by their exact distances, and tightens the thresholds. A query
-/// whose candidates overflowed takes every position of the round. Needs shared memory for 2 k neighbours.
-template <class Real>
-__global__ void __launch_bounds__(list_threads) refine_round(RefineRound<Real> round, Candidates candidates) {
-  extern __shared__ Neighbour two_lists[];
-  __shared__ Neighbour better[list_threads];
-  __shared__ Neighbour sorted[list_threads];
-  __shared__ int better_count;
-
-  const Index query = blockIdx.x;
-  const Index dim = round.shape.dim;
-  const int k = round.shape.k;
-  const bool is_first = round.positions.begin == 0;
-  const int passed = is_first ? 0 : candidates.counts[query];
-  const bool overflowed = passed > candidates.capacity;
-  const bool takes_all = is_first || overflowed;
-  const int count = takes_all ? static_cast<int>(round.positions.size()) : passed;
-  if (count == 0 && !is_first) return;
-
-  Neighbour* list = two_lists;
-  Neighbour* spare = two_lists + k;
-  for (int i = threadIdx.x; i < k; i += list_threads) {
-    list[i] = is_first ? no_neighbour() : round.lists[query * k + i];
-  }
-  for (int done = 0; done < count; done += list_threads) {
-    if (threadIdx.x == 0) better_count = 0;
+  /// `two_lists` has room for 2 k. The list starts as `start`, or empty for null.
+  __device__ SharedList(Memory& memory, Neighbour* two_lists, int k, const Neighbour* start)
+      : memory_(memory), list_(two_lists), spare_(two_lists + k), k_(k) {
+    for (int i = threadIdx.x; i < k; i += list_threads)
+      list_[i] = start != nullptr ? start[i] : no_neighbour();
     __syncthreads();
-    const int end = min(count, done + list_threads);
-    for (int first = done; first < end; first += list_threads / partial_sums) {
-      const int own = first + threadIdx.x / partial_sums;
-      const int slot = min(own, end - 1);
-      const int offset = takes_all ? slot : candidates.positions[query * candidates.capacity + slot];
-      const Index row = round.order.row_at(round.positions.begin + offset);
-      const Neighbour found{shared_squared_distance(round.base + row * dim, round.queries + query * dim, dim),
-                            round.shape.ids.begin + row};
-      if (own < end && threadIdx.x % partial_sums == 0 && found < list[k - 1]) {
-        better[atomicAdd(&better_count, 1)] = found;
+  }
+
+  __device__ Neighbour operator[](int i) const { return list_[i]; }
+
+  /// Offers `count` neighbours that it has not seen. Eight neighbouring lanes call each `measure(i)`.
+  template <class Measure>
+  __device__ void offer(int count, Measure measure) {
+    for (int done = 0; done < count; done += list_threads) {
+      if (threadIdx.x == 0) memory_.better_count = 0;
+      __syncthreads();
+      const int end = min(count, done + list_threads);
+      // A warp leaves as a whole, since its lanes shuffle.
+      constexpr int in_warp = warp_lanes / partial_sums;
+      for (int own = done + threadIdx.x / partial_sums; own / in_warp * in_warp < end;
+           own += list_threads / partial_sums) {
+        const Neighbour found = measure(min(own, end - 1));
+        if (own < end && threadIdx.x % partial_sums == 0 && found < list_[k_ - 1])
+          memory_.better[atomicAdd(&memory_.better_count, 1)] = found;
       }
+      __syncthreads();
+      take_in_better();
     }
-    __syncthreads();
-    const int gained = better_count;
-    sort_distinct(better, gained, sorted);
-    __syncthreads();
-    if (gained == 0) continue;
-    merge_sorted(list, k, sorted, gained, spare);
-    Neighbour* const merged = spare;
-    spare = list;
-    list = merged;
   }
-  __syncthreads();
 
-  for (int i = threadIdx.x; i < k; i += list_threads) round.lists[query * k + i] = list[i];
-  if (threadIdx.x != 0) return;
-  round.thresholds[query] = round.bound.threshold(round.squares[query], list[k - 1].distance);
-  candidates.counts[query] = 0;
-  add_atomically(&round.counts->exact_distances, count);
-  if (overflowed) add_atomically(&round.counts->rescans, 1);
-}
+ private:
+  __device__ void take_in_better() {
+    const int gained = memory_.better_count;
+    sort_distinct(memory_.better, gained, memory_.sorted);
+    __syncthreads();
+    if (gained == 0) return;
+    merge_sorted(list_, k_, memory_.sorted, gained, spare_);
+    Neighbour* const merged = spare_;
+    spare_ = list_;
+    list_ = merged;
+    __syncthreads();
+  }
+
+  Memory& memory_;
+  Neighbour* list_;
+  Neighbour* spare_;
+  int k_;
+};
 
 }  // namespace scalelab::search

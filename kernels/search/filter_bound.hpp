@@ -33,13 +33,14 @@ class FilterBound {
                  3 * static_cast<double>(dim + 32) * arithmetic.addition_error),
         alpha_(static_cast<double>(dim) * arithmetic.underflow),
         largest_square_(epsilon_ < 0.5 ? arithmetic.longest * arithmetic.longest : -1),
-        squared_scale_(scale * scale) {}
+        squared_scale_(scale * scale),
+        square_over_bias_(epsilon_ < 0.5 ? -2 / (1 - epsilon_) : 0) {}
 
   /// A vector that is not covered is stored as zeros, and all its pairs pass.
   constexpr bool covers(double square) const { return square <= largest_square_; }
 
   constexpr float bias(double square) const {
-    return covers(square) ? static_cast<float>(-(1 - epsilon_) * square / 2) : 0x1p126F;
+    return covers(square) ? static_cast<float>(-(1 - epsilon_) * square / 2) : uncovered_bias;
   }
 
   constexpr float threshold(double square, double distance) const {
@@ -49,15 +50,16 @@ class FilterBound {
     return least > lowest ? static_cast<float>(least) : lowest;
   }
 
-  /// At most the threshold at the pair's own distance, from its score alone. `square` is the query's.
+  /// A pair's floor is at most the threshold at its own distance, and needs only its score. `square` is the
+  /// query's.
   constexpr float floor(float score, float bias, double square) const {
     constexpr float lowest = std::numeric_limits<float>::lowest();
     if (bias > 0 || !covers(square)) return lowest;
-    // Since epsilon < 1/2, -4 bias is at least the base vector's square.
-    return static_cast<float>(score - 2 * (epsilon_ * (square - 4.0 * bias) + 2 * alpha_));
+    return static_cast<float>(score - 1.125 * (epsilon_ * (square + square_over_bias_ * bias) + 2 * alpha_));
   }
 
-  /// For the padding that fills the last tile, which never passes.
+  static constexpr float uncovered_bias = 0x1p126F;
+  /// The padding that fills the last tile never passes.
   static constexpr float padding_bias = -std::numeric_limits<float>::infinity();
   static constexpr float padding_threshold = std::numeric_limits<float>::infinity();
 
@@ -66,6 +68,7 @@ class FilterBound {
   double alpha_;
   double largest_square_;
   double squared_scale_;
+  double square_over_bias_;
 };
 
 }  // namespace scalelab::search

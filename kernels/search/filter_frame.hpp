@@ -15,7 +15,7 @@ struct FilterFrame {
   double scale = 1;
 };
 
-/// From the medians of a sample, which outliers do not move.
+/// Takes the medians of a sample, which outliers do not move.
 template <class Real>
 FilterFrame choose_frame(std::span<const Real> base, Index dim);
 

@@ -60,7 +60,7 @@ std::unique_ptr<Nearest<Real>> make_nearest(Device& device, const ShardShape& sh
                                           : make_cpu_nearest<Real>(device, shape);
 }
 
-/// The bytes of a kernel's own buffers. For the GPU's, see gpu_layout.hpp.
+/// The bytes of a kernel's own buffers. gpu_layout.hpp has the GPU's.
 double cpu_nearest_bytes(const ShardShape& shape, int threads);
 
 }  // namespace scalelab::search

@@ -1,16 +1,12 @@
 #include "backends/cuda/cuda_device.hpp"
 #include "core/buffer.hpp"
-#include "kernels/search/exact_lists.cuh"
+#include "kernels/search/refine_round.cuh"
+#include "kernels/search/tensor_filter.cuh"
 
 namespace scalelab::search {
 namespace {
 
-/// Each round ends this many times further into the shard than the one before, and so brings each query
-/// about (growth - 1) k candidates. For a small k, a further round costs more than the candidates it saves.
-constexpr Index round_growth(Index k) { return k < 64 ? 4 : 2; }
-/// Bounds what an overflow costs.
-constexpr Index longest_round = Index{1} << 18;
-constexpr Index most_tiles_per_warp = 16;
+constexpr Index most_tiles_in_run = 20;
 constexpr int packing_threads = 256;
 
 template <class Real>
@@ -20,6 +16,7 @@ class GpuNearest final : public Nearest<Real> {
       : device_(CudaDevice::of(device)),
         shape_(shape),
         layout_(shape),
+        rounds_(plan_rounds(shape)),
         order_(shape.ids.size()),
         centre_(device, shape.dim),
         packed_base_(device, packed_words(layout_.padded_rows)),
@@ -27,7 +24,7 @@ class GpuNearest final : public Nearest<Real> {
         packed_queries_(device, packed_words(layout_.batch)),
         squares_(device, layout_.batch),
         thresholds_(device, layout_.batch),
-        candidate_positions_(device, layout_.batch * layout_.capacity),
+        candidate_slots_(device, layout_.batch * layout_.capacity),
         candidate_counts_(device, layout_.batch),
         counts_(device, 1) {
     reset_counts();
@@ -66,7 +63,7 @@ class GpuNearest final : public Nearest<Real> {
 
   std::string name() const override {
     cudaFuncAttributes compiled{};
-    check_cuda(cudaFuncGetAttributes(&compiled, filter_round), "asking how the filter was compiled");
+    check_cuda(cudaFuncGetAttributes(&compiled, pick_passing), "asking how the filter was compiled");
     return compiled.ptxVersion >= 75 ? "f16 on tensor cores" : "f16 on CUDA cores";
   }
 
@@ -77,67 +74,74 @@ class GpuNearest final : public Nearest<Real> {
   FilterBound bound() const { return {f16_filter, shape_.dim, scale_}; }
   Packing packing() { return {centre_.view().address(), scale_, bound(), shape_.dim, layout_.steps}; }
   Candidates candidates() {
-    return {candidate_positions_.view().address(), candidate_counts_.view().address(),
+    return {candidate_slots_.view().address(), candidate_counts_.view().address(),
             narrow<int>(layout_.capacity)};
   }
 
-  /// The rounds depend on the sizes alone, so the host never waits for the device.
   void search_batch(const Real* queries, Index count, Neighbour* lists) {
     pack_queries<<<packing_blocks(round_up(count, tile_vectors)), packing_threads, 0, device_.stream()>>>(
         packing(), queries, count, packed_queries_.view().address(), squares_.view().address(),
         thresholds_.view().address());
     check_launch("pack_queries");
 
-    const Index rows = shape_.ids.size();
-    Range positions{0, std::min(rows, round_up(shape_.k, tile_vectors))};
-    refine(queries, count, positions, lists);
-    while (positions.end < rows) {
-      positions = {positions.end,
-                   std::min({rows, positions.end * round_growth(shape_.k), positions.end + longest_round})};
-      filter(count, positions);
-      refine(queries, count, positions, lists);
+    for (const Round& round : rounds_) {
+      if (round.pick != Pick::all) pick_candidates(count, round);
+      refine(queries, count, round, lists);
     }
   }
 
-  void filter(Index count, Range positions) {
-    const Index query_tiles = ceil_div(count, tile_vectors);
-    const Index base_tiles = ceil_div(positions.size(), tile_vectors);
-    // Runs are long only while that leaves each multiprocessor many warps.
-    const Index wanted_warps = Index{64} * device_.properties().multiProcessorCount;
-    const Index tiles_per_warp =
-        std::clamp<Index>(query_tiles * base_tiles / wanted_warps, 1, most_tiles_per_warp);
-    const Index warps = query_tiles * ceil_div(base_tiles, tiles_per_warp);
-    const FilterRound round{.queries = packed_queries_.view().address(),
-                            .thresholds = thresholds_.view().address(),
-                            .query_tiles = narrow<int>(query_tiles),
-                            .base = packed_base_.view().address() + packed_words(positions.begin),
-                            .biases = biases_.view().address() + positions.begin,
-                            .base_tiles = narrow<int>(base_tiles),
-                            .tiles_per_warp = narrow<int>(tiles_per_warp),
-                            .steps = narrow<int>(layout_.steps)};
-    const int blocks = narrow<int>(ceil_div(warps * warp_lanes, filter_threads));
-    filter_round<<<blocks, filter_threads, 0, device_.stream()>>>(round, candidates());
-    check_launch("filter_round");
+  Index tiles_in_run(Index query_tiles, Index base_tiles, Pick pick) const {
+    // All runs take as long, so they come in waves, and the last wave should be full.
+    const Index wave = Index{resident_filter_blocks} * filter_threads / warp_lanes *
+                       device_.properties().multiProcessorCount;
+    const Index waves = ceil_div(query_tiles * base_tiles, wave * most_tiles_in_run);
+    const Index tiles = ceil_div(base_tiles, std::max<Index>(1, waves * wave / query_tiles));
+    if (pick == Pick::passing) return tiles;
+    return std::max(std::min(tiles, base_tiles / fewest_runs(shape_.k)),
+                    ceil_div(base_tiles, sifted_at_once));
   }
 
-  void refine(const Real* queries, Index count, Range positions, Neighbour* lists) {
-    const RefineRound<Real> round{.base = base_,
-                                  .shape = shape_,
-                                  .order = order_,
-                                  .positions = positions,
-                                  .queries = queries,
-                                  .squares = squares_.view().address(),
-                                  .bound = bound(),
-                                  .thresholds = thresholds_.view().address(),
-                                  .lists = lists,
-                                  .counts = counts_.view().address()};
-    refine_round<<<narrow<int>(count), list_threads, list_bytes(), device_.stream()>>>(round, candidates());
+  void pick_candidates(Index count, const Round& round) {
+    const Index query_tiles = ceil_div(count, tile_vectors);
+    const Index base_tiles = ceil_div(round.positions.size(), tile_vectors);
+    const TileProduct product{.queries = packed_queries_.view().address(),
+                              .query_tiles = narrow<int>(query_tiles),
+                              .base = packed_base_.view().address() + packed_words(round.positions.begin),
+                              .biases = biases_.view().address() + round.positions.begin,
+                              .base_tiles = narrow<int>(base_tiles),
+                              .tiles_in_run = narrow<int>(tiles_in_run(query_tiles, base_tiles, round.pick)),
+                              .steps = narrow<int>(layout_.steps)};
+    const int blocks = narrow<int>(ceil_div(query_tiles * product.runs() * warp_lanes, filter_threads));
+    if (round.pick == Pick::passing) {
+      pick_passing<<<blocks, filter_threads, 0, device_.stream()>>>(product, thresholds_.view().address(),
+                                                                    candidates());
+    } else {
+      pick_best_of_runs<<<blocks, filter_threads, 0, device_.stream()>>>(product, candidates());
+    }
+    check_launch("the filter");
+  }
+
+  void refine(const Real* queries, Index count, const Round& round, Neighbour* lists) {
+    const RefineRound<Real> task{.base = base_,
+                                 .biases = biases_.view().address(),
+                                 .shape = shape_,
+                                 .order = order_,
+                                 .round = round,
+                                 .queries = queries,
+                                 .squares = squares_.view().address(),
+                                 .bound = bound(),
+                                 .thresholds = thresholds_.view().address(),
+                                 .lists = lists,
+                                 .counts = counts_.view().address()};
+    refine_round<<<narrow<int>(count), list_threads, task.shared_bytes(), device_.stream()>>>(task,
+                                                                                              candidates());
     check_launch("refine_round");
   }
 
   CudaDevice& device_;
   ShardShape shape_;
   GpuLayout layout_;
+  std::vector<Round> rounds_;
   ScanOrder order_;
   Buffer<double> centre_;
   Buffer<uint4> packed_base_;
@@ -145,7 +149,7 @@ class GpuNearest final : public Nearest<Real> {
   Buffer<uint4> packed_queries_;
   Buffer<double> squares_;
   Buffer<float> thresholds_;
-  Buffer<int> candidate_positions_;
+  Buffer<ScoredPosition> candidate_slots_;
   Buffer<int> candidate_counts_;
   Buffer<SearchCounts> counts_;
   const Real* base_ = nullptr;

@@ -22,7 +22,7 @@ struct Candidate {
 /// The k greatest of the values offered, in a heap with the least on top. Its last level is filled up with
 /// infinities, so that every offer goes down the same number of levels, without a branch to mispredict.
 struct Greatest {
-  /// From index 1.
+  /// The indices start at 1.
   float* heap;
   Index end;
 

@@ -4,6 +4,7 @@
 
 #include "core/buffer.hpp"
 #include "core/random.hpp"
+#include "kernels/search/gpu_rounds.hpp"
 #include "kernels/search/nearest.hpp"
 #include "tests/support/mpi_main.hpp"
 
@@ -161,9 +162,46 @@ TYPED_TEST(SearchKernel, IsExactWhenEachVectorScannedIsNearerThanTheLast) {
   EXPECT_EQ(counts.rescans > 0, on_gpu());
 }
 
-TEST(SearchKernelOnCpu, MeasuresHardlyMoreThanTheAnswer) {
-  if (on_gpu()) GTEST_SKIP() << "for the CPU";
-  EXPECT_LT(expect_exact(random_vectors<float>(5000, 32, 400), 10).exact_distances, 400 * 2 * 11);
+/// These shards are large enough for a GPU to take its first thresholds from a sample.
+TYPED_TEST(SearchKernel, IsExactWhateverTheSampleHolds) {
+  constexpr Index rows = 12001;
+  const auto fresh = [] { return random_vectors<TypeParam>(rows, 8, 67); };
+  for (const Index k : {1, 10}) {
+    ASSERT_EQ(plan_rounds({{0, rows}, 8, k, 67}).front().pick, Pick::best_of_runs);
+    EXPECT_EQ(expect_exact(fresh(), k).rescans, 0);
+  }
+  expect_exact_and_filtered(fresh().with([](double v, Index row) { return row % 200 == 99 ? 1e30 * v : v; }));
+  expect_exact(
+      fresh().with([](double v, Index row) { return 1e-3 * v + 0.77 * static_cast<double>(row % 29); }), 10);
+  // The sample is far from every query, and then too far for the filter to score.
+  for (const double far : {1e2, 1e30}) {
+    auto vectors = fresh();
+    for (Index position = 0; position < rows / 4; ++position)
+      vectors.base[ScanOrder(rows).row_at(position) * 8] = static_cast<TypeParam>(far);
+    expect_exact(vectors, 10);
+  }
+}
+
+TEST(SearchKernelCounts, LittleMoreThanTheAnswerIsMeasured) {
+  // A GPU measures the best of its sample too.
+  EXPECT_LT(expect_exact(random_vectors<float>(12000, 32, 100), 10).exact_distances,
+            100 * (on_gpu() ? 3 : 2) * 11);
+}
+
+TEST(SearchRounds, CoverTheShardOnceInWholeTiles) {
+  for (const Index rows : {0, 1, 64, 65, 10240, 125000, 262145, 5000001}) {
+    for (const auto& [k, queries] : {std::pair<Index, Index>{1, 1}, {10, 10000}, {24, 300}, {1024, 10}}) {
+      const ShardShape shape{{0, rows}, 128, k, queries};
+      Index done = 0;
+      for (const Round& round : plan_rounds(shape)) {
+        EXPECT_EQ(round.positions.begin, done);
+        EXPECT_EQ(round.positions.begin % tile_vectors, 0);
+        EXPECT_LE(round.positions.size(), GpuLayout(shape).longest_round);
+        if (round.pick != Pick::best_of_runs) done = round.positions.end;
+      }
+      EXPECT_EQ(done, rows);
+    }
+  }
 }
 
 TEST(SearchScanOrder, DoesNotOverflowInAHugeShard) {
@@ -174,7 +212,7 @@ TEST(SearchScanOrder, DoesNotOverflowInAHugeShard) {
 
 TEST(SearchKernelAtScale, TakesManyBatchesAndLongRounds) {
   expect_exact(random_vectors<float>(150, 3, 17000), 3);
-  expect_exact(random_vectors<float>(700000, 4, 3), 10);
+  expect_exact(random_vectors<float>(1200000, 4, 3), 10);
 }
 
 TEST(SearchKernelMerge, KeepsTheFirstKOfTwoLists) {
