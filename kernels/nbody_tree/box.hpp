@@ -19,7 +19,7 @@ struct Box {
     high = {std::max(high.x, other.high.x), std::max(high.y, other.high.y), std::max(high.z, other.high.z)};
   }
 
-  /// To its nearest point; 0 inside.
+  /// The squared distance to its nearest point; 0 inside.
   constexpr Real distance_squared(Vector3<Real> p) const {
     const Vector3<Real> gap =
         p - Vector3<Real>{std::min(std::max(p.x, low.x), high.x), std::min(std::max(p.y, low.y), high.y),
@@ -27,11 +27,20 @@ struct Box {
     return dot(gap, gap);
   }
 
-  /// To its farthest corner.
+  /// The squared distance to its farthest corner.
   constexpr double farthest_squared(Vector3<double> p) const {
     const Vector3<double> gap{std::max(p.x - low.x, high.x - p.x), std::max(p.y - low.y, high.y - p.y),
                               std::max(p.z - low.z, high.z - p.z)};
     return dot(gap, gap);
+  }
+};
+
+/// The operation of a reduction over boxes.
+struct JoinBoxes {
+  template <class Real>
+  constexpr Box<Real> operator()(Box<Real> box, const Box<Real>& other) const {
+    box.add(other);
+    return box;
   }
 };
 

@@ -9,31 +9,35 @@
 
 namespace scalelab::nbody {
 
+inline constexpr int octants = 8;
+/// Each level takes at least a bit of the keys. Bodies with one key are halved by their index, and a tree has
+/// fewer than 2^31.
+inline constexpr int most_levels = key_bits + 31;
+
 /// How a device likes its tree.
 struct TreeShape {
-  /// How often a cell is halved to give its children: 1 or 3.
-  int halvings;
-  /// In bodies.
+  /// A cell with more than this share of the bodies is cut into octants, and any other is halved.
+  double largest_halved_share;
+  /// The most bodies of a leaf, and of a group.
   int largest_leaf;
   int largest_group;
-  /// How soon a heavy cell is opened: see `radius_by_error`. It gives both shapes about the same force
-  /// errors.
+  /// How soon a heavy cell is opened: see `radius_by_error`. It keeps both shapes' force errors alike.
   double caution;
-  /// On average, within a few percent.
+  /// A Plummer sphere has this many, within a few percent.
   double cells_per_body;
+  /// Exports are marked for so many peers at once, at 8 bytes for each cell and peer.
+  int peers_at_once;
 
-  /// Bodies with one key are halved by their index, and a tree has fewer than 2^31.
-  constexpr int most_levels() const { return (3 * key_levels + 30) / halvings + 1; }
+  constexpr int most_children() const { return largest_halved_share < 1 ? octants : 2; }
 };
 
 /// The finer the steps between cells, the fewer a body meets. Large groups share the cost of finding them.
-inline constexpr TreeShape cpu_tree{1, 8, 64, 100, 0.36};
-/// A lane for each body of a leaf, and eight lanes for the children of a cell.
-inline constexpr TreeShape gpu_tree{3, 32, 32, 40, 0.059};
+inline constexpr TreeShape cpu_tree{1, 8, 64, 100, 0.36, 1};
+/// Each level costs a GPU a barrier, so the top of its tree takes large steps.
+inline constexpr TreeShape gpu_tree{1.0 / 256, 16, 64, 140, 0.18, 8};
 
 constexpr TreeShape tree_shape(DeviceKind device) { return device == DeviceKind::gpu ? gpu_tree : cpu_tree; }
 
-inline constexpr int most_children = 8;
 /// No walk adds up more terms than this in the working precision before it goes on in float64. The limit of
 /// the check rests on it.
 inline constexpr int longest_tree_sum = 128;
@@ -87,11 +91,20 @@ struct Extent {
   Box<Real> box;
 };
 
+/// Level l of a tree has the cells from starts[l] up to starts[l + 1].
+struct Levels {
+  int count;
+  int starts[most_levels + 1];
+
+  constexpr Range operator[](int level) const { return {starts[level], starts[level + 1]}; }
+  constexpr Index cells() const { return starts[count]; }
+};
+
 /// When a cell may act as a whole.
 struct Opening {
   /// The most that its radius may be, over its distance.
   double theta;
-  /// Of the bodies. A cell whose error would be large beside it is opened sooner.
+  /// A cell whose error would be large beside this acceleration of the bodies is opened sooner.
   double typical_acceleration;
 };
 
@@ -127,7 +140,7 @@ struct Walk {
   Interactions* interactions = nullptr;
   double* potentials = nullptr;
 
-  /// For the potential, `sum.x` is that of mass over distance.
+  /// A walk for potentials passes its sum of mass over distance as `sum.x`.
   constexpr void add_to(Index body, Vector3<double> sum, Interactions terms) const {
     if (potentials != nullptr) {
       // Both bodies of a pair meet it.

@@ -56,17 +56,17 @@ class CurveOrder {
   virtual Box<Real> depart(Departure<Real> departure) = 0;
   virtual void sort(const Cube& cube) = 0;
 
-  /// At most `most` of about equal length. `work` is in the order that `depart` was given.
+  /// Returns at most `most` stretches of about equal length. `work` is in the order that `depart` was given.
   virtual std::vector<Stretch> stretches(View<const Interactions> work, Index most) = 0;
   /// How many bodies come before each key.
   virtual std::vector<Index> count_before(std::span<const Key> keys) = 0;
   /// Gives up the bodies before and after `staying`, and returns them in order.
   virtual View<const Traveller<Real>> dismiss(Range staying) = 0;
-  /// To be filled before `admit`.
+  /// The room must be filled before `admit`.
   virtual View<Traveller<Real>> make_room(Index arriving) = 0;
   virtual void admit() = 0;
 
-  /// One for each body that the rank now has, in order.
+  /// The places of the bodies that the rank now has, in order.
   virtual View<const Place> places() const = 0;
   /// Writes the bodies in order, with accelerations of zero.
   virtual void unpack(StateView<Real> state, View<Index> ids) = 0;

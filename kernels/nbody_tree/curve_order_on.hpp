@@ -1,24 +1,13 @@
 #pragma once
 
-#include <array>
-
 #include "core/growing_buffer.hpp"
 #include "kernels/nbody/leapfrog_moves.hpp"
 #include "kernels/nbody_tree/curve_order.hpp"
+#include "kernels/nbody_tree/partition_point.hpp"
 
 // CurveOrder for either device. `Loops` is described in tree_kernels.hpp.
 
 namespace scalelab::nbody {
-
-/// The first index of `range` for which `is_before` is false. The standard searches do not run on a GPU.
-template <class Predicate>
-constexpr Index first_not(Range range, Predicate is_before) {
-  while (!range.empty()) {
-    const Index middle = range.begin + range.size() / 2;
-    range = is_before(middle) ? Range{middle + 1, range.end} : Range{range.begin, middle};
-  }
-  return range.begin;
-}
 
 /// A rank's own bodies after their drift, and then those that arrived from other ranks.
 template <class Real>
@@ -36,25 +25,14 @@ struct Travellers {
   }
 };
 
-inline constexpr Index items_in_bound = 32;
+template <class Real>
+struct BoxOfTraveller {
+  Travellers<Real> travellers;
 
-/// One round of a reduction, of travellers or of boxes.
-template <class Real, class Items>
-struct BoundItems {
-  Items items;
-  Index count;
-  Box<Real>* boxes;
-
-  constexpr void operator()(Index k) const {
-    Box<Real> box;
-    for (Index i = k * items_in_bound; i < std::min(count, (k + 1) * items_in_bound); ++i)
-      box.add(box_of(items[i]));
-    boxes[k] = box;
-  }
-
-  static constexpr Box<Real> box_of(const Box<Real>& box) { return box; }
-  static constexpr Box<Real> box_of(const Traveller<Real>& one) {
-    return {one.body.position, one.body.position};
+  /// Joining it to an empty box drops a NaN.
+  constexpr Box<Real> operator()(Index i) const {
+    const Vector3<Real> position = travellers[i].body.position;
+    return JoinBoxes()(Box<Real>{}, {position, position});
   }
 };
 
@@ -75,7 +53,7 @@ struct FindPlace {
 /// A stretch's work is summed in so many pieces, each by one thread.
 inline constexpr Index pieces_in_stretch = 128;
 
-/// Runs one past the pieces, so that the running sum ends with the total.
+/// Runs one past the pieces, so that their exclusive scan ends with the total.
 struct SumPiece {
   const Place* places;
   Index count;
@@ -112,7 +90,7 @@ struct CountBefore {
   Index* before;
 
   constexpr void operator()(Index k) const {
-    before[k] = first_not({0, count}, [&](Index i) { return places[i].key < keys[k]; });
+    before[k] = partition_point({0, count}, [&](Index i) { return places[i].key < keys[k]; });
   }
 };
 
@@ -155,11 +133,7 @@ class CurveOrderOn final : public CurveOrder<Real> {
     departure_ = departure;
     count_ = departure.ids.size();
     if (count_ == 0) return {};
-    std::size_t side = 0;
-    bound(travellers(), count_, boxes_[side]);
-    for (; boxes_[side].size() > 1; side = 1 - side)
-      bound(boxes_[side].view().address(), boxes_[side].size(), boxes_[1 - side]);
-    return boxes_[side].fetch(0);
+    return loops_.bound(count_, BoxOfTraveller<Real>{travellers()});
   }
 
   void sort(const Cube& cube) override {
@@ -176,7 +150,7 @@ class CurveOrderOn final : public CurveOrder<Real> {
     const View<std::uint64_t> sums = work_before_.resize(pieces + 1);
     loops_.for_each(sums.size(),
                     SumPiece{places().address(), count_, work.address(), pieces, sums.address()});
-    loops_.sum_before(sums);
+    loops_.exclusive_scan(sums);
     loops_.for_each(found.size(), MeasureStretch{places().address(), count_, sums.address(), found.size(),
                                                  found.address()});
     return download(device_, found);
@@ -222,13 +196,7 @@ class CurveOrderOn final : public CurveOrder<Real> {
             static_cast<Real>(departure_.dt), departure_.ids.size(), arrived_.view().address()};
   }
 
-  template <class Items>
-  void bound(Items items, Index count, GrowingBuffer<Box<Real>>& into) {
-    const View<Box<Real>> boxes = into.resize(ceil_div(count, items_in_bound));
-    loops_.for_each(boxes.size(), BoundItems<Real, Items>{items, count, boxes.address()});
-  }
-
-  /// For the next `count` travellers.
+  /// Finds the places of the next `count` travellers.
   void add_places(Index count) {
     const Index first = places_.size();
     places_.append(count);
@@ -242,8 +210,6 @@ class CurveOrderOn final : public CurveOrder<Real> {
   Cube cube_;
   Index count_ = 0;
   GrowingBuffer<std::uint16_t> table_{device_};
-  std::array<GrowingBuffer<Box<Real>>, 2> boxes_{GrowingBuffer<Box<Real>>(device_),
-                                                 GrowingBuffer<Box<Real>>(device_)};
   GrowingBuffer<Traveller<Real>> arrived_{device_};
   GrowingBuffer<Traveller<Real>> leaving_{device_};
   GrowingBuffer<Place> places_{device_};

@@ -14,7 +14,7 @@ HWY_BEFORE_NAMESPACE();
 namespace scalelab::nbody {  // NOLINT(modernize-concat-nested-namespaces)
 namespace HWY_NAMESPACE {
 
-static_assert(cpu_tree.halvings == 1);
+static_assert(cpu_tree.most_children() == 2);
 
 /// What the group meets is collected in batches, which lie across the lanes, and each of its bodies passes
 /// over each batch. So no lane idles, whatever the size of the group.
@@ -64,7 +64,7 @@ class GroupWalk {
     }
   };
 
-  /// Of the batch of cells.
+  /// The second moments of the batch of cells.
   struct HWY_ALIGN_MAX Moments {
     Column xx, xy, xz, yy, yz, zz, half_trace;
 
@@ -79,7 +79,7 @@ class GroupWalk {
     }
   };
 
-  /// From one member to each source of a batch: the vector, and an inverse power of its softened length.
+  /// The vector from one member to each source of a batch, and an inverse power of its softened length.
   struct HWY_ALIGN_MAX Separations {
     Column x, y, z, inverse;
   };
@@ -93,7 +93,7 @@ class GroupWalk {
   HWY_INLINE void descend(const Cell<Real>* cells, const PointMass<Real>* bodies) {
     // The first children of opened cells, deeper ones on top. A level gains entries only in a turn that takes
     // all that it had, so it never has more than a turn adds.
-    std::array<int, 2 * turn * cpu_tree.most_levels()> opened;
+    std::array<int, 2 * turn * most_levels> opened;
     std::array<const Cell<Real>*, 2 * turn> far;
     std::array<const Cell<Real>*, 2 * turn> leaves;
     int waiting = 0;

@@ -12,22 +12,35 @@ namespace scalelab::nbody {
 /// One word's 20 levels would leave a whole cluster in one place when an outlier is a million radii away.
 inline constexpr int levels_in_word = 20;
 inline constexpr int key_levels = 2 * levels_in_word;
+inline constexpr int bits_in_word = 3 * levels_in_word;
+inline constexpr int key_bits = 3 * key_levels;
 
 struct Key {
   std::uint64_t high = 0;
   std::uint64_t low = 0;
 
-  /// After every place on the curve.
+  /// This key comes after every place on the curve.
   static constexpr Key beyond() { return {~std::uint64_t{0}, 0}; }
 
-  /// Level 0 is the coarsest.
-  constexpr int digit(int level) const {
-    const std::uint64_t word = level < levels_in_word ? high : low;
-    return static_cast<int>(word >> 3 * (levels_in_word - 1 - level % levels_in_word) & 7);
+  /// Bit 0 is the coarsest. The `count` bits must lie in one word.
+  constexpr int bits(int first, int count) const {
+    const std::uint64_t word = first < bits_in_word ? high : low;
+    return static_cast<int>(word >> (bits_in_word - count - first % bits_in_word) & ((1U << count) - 1));
   }
   friend constexpr bool operator==(Key a, Key b) { return a.high == b.high && a.low == b.low; }
   friend constexpr bool operator<(Key a, Key b) { return a.high != b.high ? a.high < b.high : a.low < b.low; }
 };
+
+/// How many leading bits two places on the curve share. In a kernel, nvcc miscompiles the standard bit
+/// counts.
+constexpr int common_prefix(Key a, Key b) {
+  const bool is_in_high = a.high != b.high;
+  const std::uint64_t differing = is_in_high ? a.high ^ b.high : a.low ^ b.low;
+  if (differing == 0) return key_bits;
+  int highest = 0;
+  for (int step = 32; step > 0; step /= 2) highest += differing >> (highest + step) != 0 ? step : 0;
+  return (is_in_high ? bits_in_word : key_bits) - 1 - highest;
+}
 
 struct Cube {
   Vector3<double> corner{};

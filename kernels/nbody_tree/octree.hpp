@@ -34,11 +34,11 @@ class Octree {
 
   /// A few boxes that hold every group, and little of the rest of the curve.
   virtual std::vector<Box<Real>> outline() = 0;
-  /// For each outline, the cells and bodies that a group inside it can reach; nothing for an empty one.
+  /// Each outline gets the cells and bodies that a group inside it can reach, and an empty one nothing.
   virtual Exports<Real> export_to(const std::vector<std::vector<Box<Real>>>& outlines) = 0;
 
   virtual Forest<Real> own() const = 0;
-  /// Valid until the tree changes.
+  /// The result is valid until the tree changes.
   virtual HostTree<Real> on_host() = 0;
 
   /// Adds what `sources` do to each body, and how many cells and bodies it met.

@@ -34,7 +34,7 @@ struct TraceOutline {
   constexpr void add(int cell) const { outline->boxes[outline->count++] = extents[cell].box; }
 
   constexpr void descend(int cell, bool to_first, int room) const {
-    while (!cells[cell].is_group && outline->count + most_children <= room) {
+    while (!cells[cell].is_group && outline->count + octants <= room) {
       const Range children{cells[cell].first, cells[cell].first + cells[cell].count};
       cell = static_cast<int>(to_first ? children.begin : children.end - 1);
       for (auto child = static_cast<int>(children.begin); child < children.end; ++child) {
@@ -45,8 +45,8 @@ struct TraceOutline {
   }
 };
 
-/// A cell has a mark for each peer: 1 if it is sent, plus 2^32 for each of its bodies that is. One running
-/// sum then numbers both; it may wrap, since only differences within a peer are used.
+/// A cell has a mark for each peer: 1 if it is sent, plus 2^32 for each of its bodies that is. One exclusive
+/// scan then numbers both; it may wrap, since only differences within a peer are used.
 inline constexpr std::uint64_t body_mark = std::uint64_t{1} << 32;
 
 constexpr TreeSize size_of_marks(std::uint64_t sum) {
@@ -66,22 +66,31 @@ constexpr int lowest_bit(std::uint64_t word) {
 }
 static_assert(lowest_bit(1) == 0 && lowest_bit(0x5000) == 12 && lowest_bit(std::uint64_t{1} << 63) == 63);
 
-/// For each peer and each cell of a level. A group comes to a cell only by opening all above it, so only the
-/// boxes that opened those are tried. Until its turn, a cell's mark is the set of them: bit b stands for the
-/// boxes b, b + 64 and so on.
+/// Marks the cells for each peer, from the root down. A group comes to a cell only by opening all above it,
+/// so only the boxes that opened those are tried. Until its turn, a cell's mark is the set of them: bit b
+/// stands for the boxes b, b + 64 and so on.
 template <class Real>
 struct MarkNeeded {
   const Cell<Real>* cells;
-  Index cell_count;
-  Range level;
+  const Levels* levels;
   const Box<Real>* boxes;
   const Range* outlines;
+  Index peers;
   std::uint64_t* all_marks;
 
-  constexpr void operator()(Index k) const {
-    const Index peer = peer_of(k, level.size());
-    const Index index = level.begin + k - peer * level.size();
-    std::uint64_t* marks = all_marks + peer * cell_count;
+  template <class Team>
+  constexpr void operator()(Team& team) const {
+    for (int depth = 0; depth < levels->count; ++depth) {
+      const Range level = (*levels)[depth];
+      team.for_each(peers * level.size(), [&](Index k) {
+        const Index peer = peer_of(k, level.size());
+        mark(peer, level.begin + k - peer * level.size());
+      });
+    }
+  }
+
+  constexpr void mark(Index peer, Index index) const {
+    std::uint64_t* marks = all_marks + peer * levels->cells();
     const std::uint64_t arriving = index == 0 && !outlines[peer].empty() ? ~std::uint64_t{0} : marks[index];
     if (arriving == 0) return;
     const Cell<Real>& cell = cells[index];
@@ -115,7 +124,7 @@ struct MeasureExport {
   }
 };
 
-/// For each peer and each cell. A cell that the peer cannot open goes without children or bodies.
+/// Runs for each peer and each cell. A cell that the peer cannot open goes without children or bodies.
 template <class Real>
 struct CopyNeeded {
   const Cell<Real>* cells;

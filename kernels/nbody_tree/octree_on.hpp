@@ -1,8 +1,12 @@
 #pragma once
 
+#include <array>
+
+#include "core/growing_buffer.hpp"
 #include "kernels/nbody_tree/octree.hpp"
-#include "kernels/nbody_tree/octree_build.hpp"
+#include "kernels/nbody_tree/octree_divide.hpp"
 #include "kernels/nbody_tree/octree_export.hpp"
+#include "kernels/nbody_tree/octree_moments.hpp"
 
 // Octree for either device. `Loops` and `Walker` are described in tree_kernels.hpp.
 
@@ -18,46 +22,32 @@ class OctreeOn final : public Octree<Real> {
         opening_(opening),
         softening_(softening) {
     own_start_.assign(std::array{TreeSize{}});
+    fill_zero(device_, device_levels_.resize(1));
   }
 
   void divide(View<const Place> places) override {
-    levels_.clear();
-    cells_.resize(0);
-    extents_.resize(0);
-    if (places.empty()) return;
-    // Room for a usual tree at once, or each level would move all those above it.
-    const auto expected =
-        static_cast<Index>(Walker::shape.cells_per_body * static_cast<double>(places.size()));
-    cells_.resize(expected);
-    extents_.resize(expected);
-    cells_.resize(1);
-    extents_.assign(std::array{Extent<Real>{{0, narrow<int>(places.size())}, {}}});
-    for (Range level{0, 1}; !level.empty(); level = {level.end, extents_.size()}) {
-      levels_.push_back(level);
-      const View<std::uint64_t> counts = sums_.resize(level.size() + 1);
-      loops_.for_each(counts.size(), CountChildren<Real>{Walker::shape, places.address(),
-                                                         extents_.view().address(), level, counts.address()});
-      loops_.sum_before(counts);
-      const auto children = static_cast<Index>(sums_.fetch(level.size()));
-      extents_.append(children);
-      cells_.append(children);
-      loops_.for_each(level.size(),
-                      LinkChildren<Real>{Walker::shape, places.address(), extents_.view().address(), level,
-                                         counts.address(), cells_.view().address()});
+    levels_ = {};
+    if (!places.empty()) {
+      const double usual = shape.cells_per_body * static_cast<double>(places.size());
+      room_ = std::max(room_, static_cast<Index>(usual * GrowingBuffer<Cell<Real>>::headroom) + 1);
+      // The room is kept, so only the warm-up divides a second time.
+      while (!try_to_divide(places)) room_ = std::max(levels_.cells(), room_ + room_ / 4);
     }
+    cells_.resize(levels_.cells());
+    extents_.resize(levels_.cells());
   }
 
   void weigh(View<const PointMass<Real>> bodies) override {
     bodies_ = bodies;
-    // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot take std::views::reverse.
-    for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) {
-      loops_.for_each(level->size(), WeighCell<Real>{Walker::shape, bodies.address(), cells_.view().address(),
-                                                     extents_.view().address(), level->begin, opening_});
-    }
+    if (is_empty()) return;
+    loops_.run_team(
+        cells_.size() * Loops::Lanes::count,
+        WeighCells<Real, shape>{bodies.address(), cells_.view().address(), extents_.view().address(),
+                                device_levels_.view().address(), opening_});
   }
 
   std::vector<Box<Real>> outline() override {
-    if (levels_.empty()) return {};
+    if (is_empty()) return {};
     loops_.for_each(1, TraceOutline<Real>{cells_.view().address(), extents_.view().address(),
                                           outline_.resize(1).address()});
     const Outline<Real> traced = outline_.fetch(0);
@@ -66,13 +56,13 @@ class OctreeOn final : public Octree<Real> {
 
   Exports<Real> export_to(const std::vector<std::vector<Box<Real>>>& outlines) override {
     const Index peers = std::ssize(outlines);
-    if (levels_.empty()) return {{}, {}, std::vector<TreeSize>(peers)};
+    if (is_empty()) return {{}, {}, std::vector<TreeSize>(peers)};
     upload_outlines(outlines);
     sent_cells_.resize(0);
     sent_bodies_.resize(0);
     std::vector<TreeSize> sizes;
-    for (Index first = 0; first < peers; first += peers_at_once) {
-      const std::vector<TreeSize> marked = mark_needed({first, std::min(peers, first + peers_at_once)});
+    for (Index first = 0; first < peers; first += shape.peers_at_once) {
+      const std::vector<TreeSize> marked = mark_needed({first, std::min(peers, first + shape.peers_at_once)});
       copy_needed(marked);
       sizes.insert(sizes.end(), marked.begin(), marked.end());
     }
@@ -80,7 +70,7 @@ class OctreeOn final : public Octree<Real> {
   }
 
   Forest<Real> own() const override {
-    return {cells_.view(), bodies_, own_start_.view().first(levels_.empty() ? 0 : 1)};
+    return {cells_.view(), bodies_, own_start_.view().first(is_empty() ? 0 : 1)};
   }
 
   HostTree<Real> on_host() override {
@@ -109,8 +99,18 @@ class OctreeOn final : public Octree<Real> {
   std::string name() const override { return walker_.name(); }
 
  private:
-  /// So that the marks take at most four bytes a body.
-  static constexpr auto peers_at_once = static_cast<Index>(0.5 / Walker::shape.cells_per_body);
+  static constexpr TreeShape shape = Walker::shape;
+
+  bool is_empty() const { return levels_.count == 0; }
+
+  /// Returns whether the cells fitted in `room_`. The host waits for the device once, at the end.
+  bool try_to_divide(View<const Place> places) {
+    loops_.run_team(room_, DivideCells<Real, shape>{
+                               places.address(), narrow<int>(places.size()), cells_.resize(room_).address(),
+                               extents_.resize(room_).address(), room_, device_levels_.view().address()});
+    levels_ = device_levels_.fetch(0);
+    return levels_.cells() <= room_;
+  }
 
   void upload_outlines(const std::vector<std::vector<Box<Real>>>& outlines) {
     std::vector<Box<Real>> boxes;
@@ -124,15 +124,13 @@ class OctreeOn final : public Octree<Real> {
   }
 
   std::vector<TreeSize> mark_needed(Range peers) {
-    const View<std::uint64_t> marks = sums_.resize(peers.size() * cells_.size() + 1);
+    const View<std::uint64_t> marks = marks_.resize(peers.size() * cells_.size() + 1);
     fill_zero(device_, marks);
-    for (const Range level : levels_) {
-      loops_.for_each(
-          peers.size() * level.size(),
-          MarkNeeded<Real>{cells_.view().address(), cells_.size(), level, peer_boxes_.view().address(),
-                           peer_outlines_.view().slice(peers).address(), marks.address()});
-    }
-    loops_.sum_before(marks);
+    loops_.run_team(marks.size(), MarkNeeded<Real>{cells_.view().address(), device_levels_.view().address(),
+                                                   peer_boxes_.view().address(),
+                                                   peer_outlines_.view().slice(peers).address(), peers.size(),
+                                                   marks.address()});
+    loops_.exclusive_scan(marks);
     const View<TreeSize> sizes = peer_trees_.resize(peers.size());
     loops_.for_each(peers.size(), MeasureExport{marks.address(), cells_.size(), sizes.address()});
     return download(device_, sizes);
@@ -147,7 +145,7 @@ class OctreeOn final : public Octree<Real> {
     }
     loops_.for_each(
         std::ssize(sizes) * cells_.size(),
-        CopyNeeded<Real>{cells_.view().address(), cells_.size(), bodies_.address(), sums_.view().address(),
+        CopyNeeded<Real>{cells_.view().address(), cells_.size(), bodies_.address(), marks_.view().address(),
                          peer_trees_.assign(starts).address(), sent_cells_.append(total.cells).address(),
                          sent_bodies_.append(total.bodies).address()});
   }
@@ -169,18 +167,20 @@ class OctreeOn final : public Octree<Real> {
   Opening opening_;
   double softening_;
 
-  std::vector<Range> levels_;
+  Index room_ = 0;
+  Levels levels_{};
+  GrowingBuffer<Levels> device_levels_{device_};
   View<const PointMass<Real>> bodies_;
   GrowingBuffer<Cell<Real>> cells_{device_};
   GrowingBuffer<Extent<Real>> extents_{device_};
   GrowingBuffer<TreeSize> own_start_{device_};
-  GrowingBuffer<std::uint64_t> sums_{device_};
   std::vector<Cell<Real>> host_cells_;
   std::vector<Extent<Real>> host_extents_;
 
   GrowingBuffer<Outline<Real>> outline_{device_};
   GrowingBuffer<Box<Real>> peer_boxes_{device_};
   GrowingBuffer<Range> peer_outlines_{device_};
+  GrowingBuffer<std::uint64_t> marks_{device_};
   GrowingBuffer<TreeSize> peer_trees_{device_};
   GrowingBuffer<Cell<Real>> sent_cells_{device_};
   GrowingBuffer<PointMass<Real>> sent_bodies_{device_};

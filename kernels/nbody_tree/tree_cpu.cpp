@@ -3,6 +3,7 @@
 #include <exception>
 
 #include "kernels/nbody/gravity_tile.hpp"
+#include "kernels/nbody_tree/curve_order_on.hpp"
 #include "kernels/nbody_tree/group_walk.hpp"
 #include "kernels/nbody_tree/octree_on.hpp"
 #include "kernels/nbody_tree/tree_kernels.hpp"
@@ -10,14 +11,90 @@
 namespace scalelab::nbody {
 namespace {
 
+template <class Work>
+void in_parallel(Index count, Work work) {
+#pragma omp parallel for schedule(static) if (count > 64)
+  for (Index i = 0; i < count; ++i) work(i);
+}
+
+/// Returns the total.
+template <class T>
+T scan_in_place(std::span<T> values) {
+  T sum = 0;
+  for (T& value : values) sum += std::exchange(value, sum);
+  return sum;
+}
+
+/// One thread does all of a cell.
+struct OneLane {
+  static constexpr int count = 1;
+  static int index() { return 0; }
+
+  template <class T, class Join>
+  static T reduce(T value, Join /*join*/) {
+    return value;
+  }
+};
+
+/// The calling thread runs the program, and each of its loops is a parallel region.
+class ThreadTeam {
+ public:
+  template <class Work>
+  static void once(Work work) {
+    work();
+  }
+
+  template <class Work>
+  static void for_each(Index count, Work work) {
+    in_parallel(count, work);
+  }
+
+  template <class Work>
+  static void share_each(Index count, Work work) {
+    in_parallel(count, [&](Index k) { work(k, OneLane{}); });
+  }
+
+  template <class Find, class Put>
+  Index expand(Index count, Find find, Put put) {
+    counts_.resize(count);
+    in_parallel(count, [&](Index k) { counts_[k] = find(k).count; });
+    const Index total = scan_in_place(std::span(counts_));
+    in_parallel(count, [&](Index k) { put(k, find(k), counts_[k]); });
+    return total;
+  }
+
+ private:
+  std::vector<Index> counts_;
+};
+
 class CpuLoops {
  public:
+  using Lanes = OneLane;
+
   explicit CpuLoops(Device& /*device*/) {}
 
   template <class Work>
   static void for_each(Index count, Work work) {
-#pragma omp parallel for schedule(static) if (count > 64)
-    for (Index i = 0; i < count; ++i) work(i);
+    in_parallel(count, work);
+  }
+
+  template <class Program>
+  void run_team(Index /*threads*/, Program program) {
+    program(team_);
+  }
+
+  template <class BoxOf>
+  static auto bound(Index count, BoxOf box_of) {
+    decltype(box_of(0)) all;
+#pragma omp parallel if (count > 2048)
+    {
+      decltype(all) mine;
+#pragma omp for schedule(static) nowait
+      for (Index i = 0; i < count; ++i) mine.add(box_of(i));
+#pragma omp critical
+      all.add(mine);
+    }
+    return all;
   }
 
   static void sort(View<Place> places) {
@@ -35,9 +112,8 @@ class CpuLoops {
     std::inplace_merge(first, end - arrived, end);
   }
 
-  static void sum_before(View<std::uint64_t> values) {
-    std::uint64_t sum = 0;
-    for (std::uint64_t& value : std::span(values.address(), values.size())) sum += std::exchange(value, sum);
+  static void exclusive_scan(View<std::uint64_t> values) {
+    scan_in_place(std::span(values.address(), values.size()));
   }
 
  private:
@@ -50,6 +126,8 @@ class CpuLoops {
     sort_in_tasks(begin, cut, first_threads);
     sort_in_tasks(cut, end, threads - first_threads);
   }
+
+  ThreadTeam team_;
 };
 
 struct CpuWalker {

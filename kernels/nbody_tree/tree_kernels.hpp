@@ -7,11 +7,26 @@
 #include "kernels/nbody_tree/octree.hpp"
 
 // Ordering bodies, building a tree and exporting it are written once, as loops over small function objects.
-// A device supplies two things:
-//   Loops:  for_each(count, work); sum_before(values), an exclusive running sum in place; sort(places); and
-//           merge(places, arrived), which sorts the last `arrived` into the rest and drops any at
-//           Key::beyond();
-//   Walker: (walk, cell count) walks each group, name(), and the `shape` of its tree.
+// A device supplies these types.
+//
+//   Loops   for_each(count, work)
+//           bound(count, box_of)     returns the box round all box_of(i)
+//           exclusive_scan(values)   works in place
+//           sort(places)
+//           merge(places, arrived)   sorts the last `arrived` into the rest, and drops any at Key::beyond()
+//           run_team(width, program) calls program(team), with no more threads than `width`
+//
+//   Team    runs loops whose lengths depend on the data, with no host between them. Any number of threads may
+//           run the program side by side, so it writes to memory only within these calls:
+//           once(work)               nothing in the program may read what this writes
+//           for_each(count, work)
+//           share_each(count, work)  calls work(k, lanes)
+//           expand(count, find, put) calls put(k, find(k), the sum of find(i).count over i < k), and returns
+//                                    the sum over all
+//
+//   Lanes   the `count` threads that share one k: index(), and reduce(value, join), whose result all get
+//
+//   Walker  (walk, cell count) walks each group; name(); and the `shape` of its tree
 
 namespace scalelab::nbody {
 

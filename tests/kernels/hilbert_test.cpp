@@ -37,8 +37,22 @@ TEST(Hilbert, KeysShareTheDigitsOfTheCellsThatHoldBoth) {
   for (int level = 0; level < key_levels; ++level) {
     const Key corner = key_at({{}, 1}, {0, 0, 0});
     const Key other = key_at({{}, 1}, {0, std::ldexp(0.5, -level), 0});
-    for (int above = 0; above < level; ++above) EXPECT_EQ(corner.digit(above), other.digit(above));
-    EXPECT_NE(corner.digit(level), other.digit(level));
+    EXPECT_EQ(common_prefix(corner, other) / 3, level);
+    for (int above = 0; above < level; ++above)
+      EXPECT_EQ(corner.bits(3 * above, 3), other.bits(3 * above, 3));
+    EXPECT_NE(corner.bits(3 * level, 3), other.bits(3 * level, 3));
+  }
+}
+
+TEST(Hilbert, TheCommonPrefixEndsAtTheFirstBitThatDiffers) {
+  const Key key{0x0123456789abcdef, 0x0fedcba987654321};
+  EXPECT_EQ(common_prefix(key, key), key_bits);
+  for (int bit = 0; bit < key_bits; ++bit) {
+    Key other = key;
+    (bit < bits_in_word ? other.high : other.low) ^= std::uint64_t{1}
+                                                     << (bits_in_word - 1 - bit % bits_in_word);
+    EXPECT_EQ(common_prefix(key, other), bit);
+    EXPECT_NE(key.bits(bit, 1), other.bits(bit, 1));
   }
 }
 

@@ -73,6 +73,17 @@ TEST(NbodyTree, APlummerSphereIsAccurateAndBalancedAndLittleOfItTravels) {
   EXPECT_LT(solution.result("bodies_migrated_fraction"), 0.05);
 }
 
+// So many groups outlast the first wave of a GPU's blocks, and the rest are claimed in no fixed order.
+TEST(NbodyTree, ALargeSphereRepeatsToTheBit) {
+  if (!on_gpu() || shares_a_gpu()) GTEST_SKIP() << "it is for one GPU";
+  for (const char* precision : {"f32", "f64"}) {
+    const Arguments arguments{"--size", "150000", "--steps", "1", "--precision", precision};
+    const Solution solution = solve_tree(arguments);
+    EXPECT_TRUE(solution.check().passed()) << precision;
+    EXPECT_TRUE(solution.output.values == solve_tree(arguments).output.values) << precision;
+  }
+}
+
 TEST(NbodyTree, TheErrorFallsWithThetaAsThatOfQuadrupoles) {
   if (shares_a_gpu()) GTEST_SKIP() << too_many_exchanges;
   const auto error_at = [](const char* theta) {

@@ -56,9 +56,10 @@ class BarnesHut final : public Instance {
         std::min(all - mine, skin) * bytes_of<PointMass<Real>> +
         std::min(all - mine, cell_skin_depth * skin) * cells_per_body * bytes_of<Cell<Real>>;
     const double tree_bytes = cells_per_body * (bytes_of<Cell<Real>> + bytes_of<Extent<Real>>);
+    const double mark_bytes = is_alone ? 0 : cells_per_body * shape.peers_at_once * bytes_of<std::uint64_t>;
     const double shares = steps > 1 ? 3 : 2;
     const double place_bytes = (is_on_gpu ? 2 : 1) * bytes_of<Place>;
-    return {.device = mine * (place_bytes + tree_bytes) + 2 * essential_bytes,
+    return {.device = mine * (place_bytes + tree_bytes + mark_bytes) + 2 * essential_bytes,
             .mirrored = mine * shares * Share<Real>::bytes_per_body,
             .host = is_on_gpu ? mine * tree_bytes : 0};
   }
@@ -137,7 +138,7 @@ class BarnesHut final : public Instance {
     }
   }
 
-  /// By a step of no length, with a domain of its own.
+  /// Sorts and cuts the initial state by a step of no length, with a domain of its own.
   Domain<Real> rearrange_initial() {
     // Or an infinite force would move a body even so.
     fill_zero(device_, initial_.view().accelerations);
@@ -163,7 +164,7 @@ class BarnesHut final : public Instance {
     return energies_of(world_, share.host(), [&](Index i) { return potentials.host()[i]; });
   }
 
-  /// Of the last step.
+  /// The figures describe the last step.
   std::map<std::string, double> balance_and_traffic(const Share<Real>& share) {
     const auto all = static_cast<double>(setup_.bodies);
     const double work = std::accumulate(share.host_work().begin(), share.host_work().end(), 0.0);

@@ -39,7 +39,7 @@ Cube Domain<Real>::cube_of_all(const Box<Real>& mine, const Cube& previous) {
   return cube_around({all.low.template as<double>(), all.high.template as<double>()}, previous);
 }
 
-/// Of all ranks but the first.
+/// The first rank has no entry.
 template <class Real>
 std::vector<Key> Domain<Real>::first_keys_of_ranks(View<const Interactions> work) {
   // A cut misses by up to half a stretch, which is 0.4% of a rank's bodies.

@@ -63,7 +63,7 @@ class NbodyTree final : public Workload {
   /// N log2 N, except that one body is not free.
   static double work_of(double size) { return size * std::log2(std::max(size, 2.0)); }
 
-  /// By bisection.
+  /// Inverts `work_of` by bisection.
   static double size_for(double work) {
     double low = 0;
     double high = work;

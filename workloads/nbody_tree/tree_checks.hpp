@@ -9,7 +9,7 @@
 namespace scalelab::nbody {
 
 struct ForceErrors {
-  /// Of the difference from the direct sum, over that sum's length.
+  /// An error is the difference from the direct sum, over that sum's length.
   double median = 0;
   double percentile_99 = 0;
   Index samples = 0;

@@ -9,10 +9,11 @@
 namespace scalelab::nbody {
 namespace {
 
-/// Of a body with a body. One with a cell takes 52, but the walk counts both as one, so this is a floor.
+/// A body meets a body in so many. Meeting a cell takes 52, but the walk counts both as one, so this is a
+/// floor.
 constexpr double flop_per_interaction = 19;
 
-/// Near `wanted` while that is little, and never above `all`.
+/// The result is near `wanted` while that is little, and never above `all`.
 double saturating(double wanted, double all) { return all > 0 ? 1 / (1 / wanted + 1 / all) : 0; }
 
 double interactions_per_body(double bodies, double theta, DeviceKind device) {
@@ -20,7 +21,7 @@ double interactions_per_body(double bodies, double theta, DeviceKind device) {
   const double openness = std::pow(theta, 2.3);
   const double levels = std::log1p(bodies * openness);
   const double wanted =
-      device == DeviceKind::gpu ? (380 + 26 * levels) / openness : 200 + (110 + 14 * levels) / openness;
+      device == DeviceKind::gpu ? 250 + 450 / openness : 200 + (110 + 14 * levels) / openness;
   return saturating(wanted, bodies - 1);
 }
 

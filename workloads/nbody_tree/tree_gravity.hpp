@@ -23,7 +23,7 @@ class TreeGravity {
 
   /// Collective. Adds to the accelerations and the work of `share`, whose bodies are at `places`.
   void add_forces(Share<Real>& share, View<const Place> places);
-  /// For the bodies of the last `add_forces`, from the same trees.
+  /// Uses the bodies and the trees of the last `add_forces`.
   void add_potentials(View<double> potentials);
 
   Octree<Real>& tree() { return *tree_; }

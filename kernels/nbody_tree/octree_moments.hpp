@@ -1,97 +1,40 @@
 #pragma once
 
-#include <array>
 #include <cmath>
+#include <functional>
 
 #include "core/precision.hpp"
 #include "kernels/nbody_tree/cells.hpp"
-#include "kernels/nbody_tree/curve_order_on.hpp"
 
-// What building a tree does to one cell, on either device.
+// Giving the cells their moments and their reaches, on either device. `Team` and `Lanes` are described in
+// tree_kernels.hpp.
 
 namespace scalelab::nbody {
 
-struct Children {
-  std::array<Range, most_children> bodies{};
-  int count = 0;
-};
-
-/// Halves a cell within the first level at which its keys differ. A half that fits a leaf stays whole, so
-/// leaves are two thirds full, where plain octants would be one third.
-constexpr Children children_of(TreeShape shape, const Place* places, Range bodies) {
-  if (bodies.size() <= shape.largest_leaf) return {};
-  int level = 0;
-  while (level < key_levels &&
-         places[bodies.begin].key.digit(level) == places[bodies.end - 1].key.digit(level))
-    ++level;
-
-  Children children{{bodies}, 1};
-  for (int bit = 4; bit > 0 && children.count < (1 << shape.halvings); bit /= 2) {
-    const auto is_in_first_half = [&](Index i) { return (places[i].key.digit(level) & bit) == 0; };
-    Children halves;
-    for (int k = 0; k < children.count; ++k) {
-      const Range part = children.bodies[k];
-      Index cut = part.end;
-      if (part.size() > shape.largest_leaf)
-        cut = level < key_levels ? first_not(part, is_in_first_half) : part.begin + part.size() / 2;
-      if (cut > part.begin) halves.bodies[halves.count++] = {part.begin, cut};
-      if (cut < part.end) halves.bodies[halves.count++] = {cut, part.end};
-    }
-    children = halves;
-  }
-  return children;
-}
-
-/// Runs one past the level, so that the sums of the counts end with their total.
-template <class Real>
-struct CountChildren {
-  TreeShape shape;
-  const Place* places;
-  const Extent<Real>* extents;
-  Range level;
-  std::uint64_t* counts;
-
-  constexpr void operator()(Index k) const {
-    counts[k] = k < level.size() ? children_of(shape, places, extents[level.begin + k].bodies).count : 0;
-  }
-};
-
-template <class Real>
-struct LinkChildren {
-  TreeShape shape;
-  const Place* places;
-  Extent<Real>* extents;
-  Range level;
-  const std::uint64_t* children_before;
-  Cell<Real>* cells;
-
-  constexpr void operator()(Index k) const {
-    const Range bodies = extents[level.begin + k].bodies;
-    const Children children = children_of(shape, places, bodies);
-    const Index first = level.end + static_cast<Index>(children_before[k]);
-    const bool is_above_groups = bodies.size() > shape.largest_group;
-    for (int child = 0; child < children.count; ++child) {
-      extents[first + child].bodies = children.bodies[child];
-      cells[first + child].is_group = is_above_groups && children.bodies[child].size() <= shape.largest_group;
-    }
-    Cell<Real>& cell = cells[level.begin + k];
-    if (level.begin == 0) cell.is_group = !is_above_groups;
-    cell.is_leaf = children.count == 0;
-    cell.first = static_cast<int>(cell.is_leaf ? bodies.begin : first);
-    cell.count = cell.is_leaf ? static_cast<int>(bodies.size()) : children.count;
-  }
-};
-
-/// A cell's moments from those of its children or bodies, in float64.
-template <class Real>
-struct WeighCell {
-  TreeShape shape;
+/// A cell's moments come from those of its parts, which are its children or its bodies, in float64.
+template <class Real, TreeShape shape>
+struct WeighCells {
   const PointMass<Real>* bodies;
   Cell<Real>* cells;
   Extent<Real>* extents;
-  Index first_cell;
+  const Levels* levels;
   Opening opening;
 
+  template <class Team>
+  constexpr void operator()(Team& team) const {
+    for (int depth = levels->count - 1; depth >= 0; --depth) {
+      const Range level = (*levels)[depth];
+      team.share_each(level.size(), [&](Index k, const auto& lanes) { weigh(level.begin + k, lanes); });
+    }
+    // No cell needs another's reach, so this slower part does not hold up each level.
+    team.share_each(levels->cells(), [&](Index index, const auto& lanes) {
+      Multipole<Real>& pole = cells[index].pole;
+      const double radius = radius_of(extents[index], pole.centre.template as<double>(), lanes);
+      if (lanes.index() == 0) pole.reach_squared = reach_squared(pole, radius);
+    });
+  }
+
+ private:
   struct Part {
     Multipole<Real> pole;
     Box<Real> box;
@@ -103,38 +46,43 @@ struct WeighCell {
     return {{bodies[i].position, bodies[i].mass, {}, 0, 0}, {bodies[i].position, bodies[i].position}};
   }
 
-  constexpr void operator()(Index index) const {
-    Cell<Real> cell = cells[first_cell + index];
-    Extent<Real>& extent = extents[first_cell + index];
-    extent.box = find_centre(cell);
-    find_quadrupole(cell);
-    cell.pole.reach_squared =
-        reach_squared(cell.pole, radius_of(extent, cell.pole.centre.template as<double>()));
-    cells[first_cell + index].pole = cell.pole;
+  template <class Lanes>
+  constexpr void weigh(Index index, const Lanes& lanes) const {
+    Cell<Real> cell{{}, cells[index].first, cells[index].count, cells[index].is_leaf};
+    const Box<Real> box = find_centre(cell, lanes);
+    find_quadrupole(cell, lanes);
+    if (lanes.index() != 0) return;
+    cells[index].pole = cell.pole;
+    extents[index].box = box;
   }
 
   /// Sets the mass and the centre, and returns the box.
-  constexpr Box<Real> find_centre(Cell<Real>& cell) const {
+  template <class Lanes>
+  constexpr Box<Real> find_centre(Cell<Real>& cell, const Lanes& lanes) const {
     // Offsets from one of the parts keep their digits far from the origin.
     const Vector3<double> origin = part_of(cell, 0).pole.centre.template as<double>();
     Box<Real> box;
     double mass = 0;
     Vector3<double> moment{};
-    for (int k = 0; k < cell.count; ++k) {
+    for (int k = lanes.index(); k < cell.count; k += Lanes::count) {
       const Part part = part_of(cell, k);
       box.add(part.box);
       mass += part.pole.mass;
       moment += part.pole.mass * (part.pole.centre.template as<double>() - origin);
     }
+    box = lanes.reduce(box, JoinBoxes());
+    mass = lanes.reduce(mass, std::plus());
+    moment = lanes.reduce(moment, std::plus());
     const Vector3<double> offset{moment.x / mass, moment.y / mass, moment.z / mass};
     cell.pole.centre = mass > 0 ? (origin + offset).template as<Real>() : Real{0.5} * (box.low + box.high);
     cell.pole.mass = static_cast<Real>(mass);
     return box;
   }
 
-  constexpr void find_quadrupole(Cell<Real>& cell) const {
+  template <class Lanes>
+  constexpr void find_quadrupole(Cell<Real>& cell, const Lanes& lanes) const {
     Symmetric<double> sum{};
-    for (int k = 0; k < cell.count; ++k) {
+    for (int k = lanes.index(); k < cell.count; k += Lanes::count) {
       const Part part = part_of(cell, k);
       const Vector3<double> r =
           part.pole.centre.template as<double>() - cell.pole.centre.template as<double>();
@@ -144,22 +92,25 @@ struct WeighCell {
              sum.xz + share * (q.xz + 3 * r.x * r.z), sum.yy + share * (q.yy + 3 * r.y * r.y),
              sum.yz + share * (q.yz + 3 * r.y * r.z), sum.zz + share * (q.zz + 3 * r.z * r.z)};
     }
+    const auto total = [&](double mine) { return lanes.reduce(mine, std::plus()); };
+    sum = {total(sum.xx), total(sum.xy), total(sum.xz), total(sum.yy), total(sum.yz), total(sum.zz)};
     const auto real = [](double value) { return static_cast<Real>(value); };
     cell.pole.quadrupole = {real(sum.xx), real(sum.xy), real(sum.xz),
                             real(sum.yy), real(sum.yz), real(sum.zz)};
     cell.pole.half_trace = real((sum.xx + sum.yy + sum.zz) / 2);
   }
 
-  /// Of a sphere round `centre` that holds all the bodies.
-  constexpr double radius_of(const Extent<Real>& extent, Vector3<double> centre) const {
+  /// The radius of a sphere round `centre` that holds all the bodies.
+  template <class Lanes>
+  constexpr double radius_of(const Extent<Real>& extent, Vector3<double> centre, const Lanes& lanes) const {
     // So many bodies leave little room in the corners of their box.
     if (extent.bodies.size() > 512) return std::sqrt(extent.box.farthest_squared(centre));
     double square = 0;
-    for (Index i = extent.bodies.begin; i < extent.bodies.end; ++i) {
+    for (Index i = extent.bodies.begin + lanes.index(); i < extent.bodies.end; i += Lanes::count) {
       const Vector3<double> r = bodies[i].position.template as<double>() - centre;
       square = std::max(square, dot(r, r));
     }
-    return std::sqrt(square);
+    return std::sqrt(lanes.reduce(square, [](double a, double b) { return std::max(a, b); }));
   }
 
   /// At a distance d, the first term left out is about m w^3 / d^5, with w the root mean square radius. At

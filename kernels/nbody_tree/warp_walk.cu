@@ -1,0 +1,222 @@
+#include "kernels/nbody_tree/warp_walk.hpp"
+
+#include <cuda_pipeline.h>
+
+#include "backends/cuda/cuda_device.hpp"
+#include "kernels/nbody_tree/cell_stack.cuh"
+#include "kernels/nbody_tree/group_sums.cuh"
+
+// A warp walks the trees for one group. In each turn its lanes test one cell each, and queue the far cells
+// and the bodies of the opened leaves. The queues are emptied in batches that give every lane as much to do.
+
+namespace scalelab::nbody {
+namespace {
+
+constexpr int most_warps_on_group = 4;
+/// The registers are rationed so that a multiprocessor holds this many warps.
+template <class Real>
+constexpr int resident_warps = sizeof(Real) == 4 ? 20 : 16;
+/// A lane takes so many sources at a time, for arithmetic that need not wait for itself.
+template <class Real>
+constexpr int cells_at_once = sizeof(Real) == 4 ? 2 : 1;
+template <class Real>
+constexpr int bodies_at_once = 2 * cells_at_once<Real>;
+
+template <class Real>
+struct WarpMemory {
+  static constexpr int body_room = 2048 / sizeof(PointMass<Real>);
+
+  Multipole<Real> cells[walk_lanes + cells_at_once<Real> * squads<Real>];
+  PointMass<Real> bodies[body_room];
+  unsigned stack[CellStack::capacity];
+  Vector3<double> sums[gpu_tree.largest_group];
+  Interactions terms;
+};
+
+/// Starts a copy to shared memory, for which nothing waits until `finish_copies`.
+template <class T>
+__device__ void start_copy(T* to, const T* from) {
+#pragma unroll
+  for (int word = 0; word < sizeof(T) / sizeof(uint4); ++word)
+    __pipeline_memcpy_async(reinterpret_cast<uint4*>(to) + word, reinterpret_cast<const uint4*>(from) + word,
+                            sizeof(uint4));
+}
+
+__device__ void finish_copies() {
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+}
+
+/// Where several warps walk for one group, each tests every cell and keeps its share of the sources.
+template <class Real, bool potential>
+class WarpWalk {
+ public:
+  __device__ WarpWalk(const Walk<Real>& walk, int group, WarpMemory<Real>& memory)
+      : walk_(walk),
+        memory_(memory),
+        group_(group),
+        box_(walk.own_extents[group].box),
+        sums_(members(), member_count(), walk.softening_squared, memory.sums) {}
+
+  __device__ void run() {
+    for (int tree = 0; tree < walk_.trees; ++tree)
+      descend(walk_.cells + walk_.starts[tree].cells, walk_.bodies + walk_.starts[tree].bodies);
+    finish_copies();
+    empty_queue<1>(memory_.cells, queued_cells_);
+    empty_queue<1>(memory_.bodies, queued_bodies_);
+    if (is_own_tree() && threadIdx.y == 0) sums_.template meet<1, true>(members(), member_count());
+    const Interactions terms = sums_.finish();
+    if (own_lane() == 0) memory_.terms = terms;
+  }
+
+ private:
+  __device__ const PointMass<Real>* members() const {
+    return walk_.own_bodies + walk_.own_extents[group_].bodies.begin;
+  }
+  __device__ int member_count() const { return walk_.own_extents[group_].bodies.size(); }
+  __device__ bool is_own_tree() const { return walk_.cells == walk_.own_cells; }
+
+  __device__ void descend(const Cell<Real>* cells, const PointMass<Real>* bodies) {
+    const int own = is_own_tree() ? group_ : -1;
+    CellStack stack(memory_.stack);
+    stack.push(0, own_lane() == 0 ? 1 : 0);
+    do {
+      const int index = stack.pop();
+      const Cell<Real> cell = cells[max(index, 0)];
+      const bool is_tested = index >= 0 && index != own;
+      const bool is_kept = is_tested && (index & (blockDim.y - 1)) == threadIdx.y;
+      const bool is_far = cell.is_far_from(box_);
+      stack.push(cell.first, is_tested && !is_far && !cell.is_leaf ? cell.count : 0);
+      queue_cell_if(is_kept && is_far, cell.pole);
+      queue_bodies_if(is_kept && !is_far && cell.is_leaf, bodies, cell.first, cell.count);
+      if (queued_cells_ >= cells_at_once<Real> * squads<Real>)
+        empty_queue<cells_at_once<Real>>(memory_.cells, queued_cells_);
+    } while (!stack.empty());
+  }
+
+  __device__ void queue_cell_if(bool is_wanted, const Multipole<Real>& pole) {
+    const unsigned wanted = __ballot_sync(whole_warp, is_wanted);
+    if (is_wanted) memory_.cells[queued_cells_ + place_among(wanted)] = pole;
+    queued_cells_ += __popc(wanted);
+  }
+
+  __device__ void queue_bodies_if(bool is_wanted, const PointMass<Real>* bodies, int first, int count) {
+    for (unsigned leaves = __ballot_sync(whole_warp, is_wanted); leaves != 0; leaves &= leaves - 1) {
+      if (queued_bodies_ > WarpMemory<Real>::body_room - gpu_tree.largest_leaf) {
+        finish_copies();
+        empty_queue<bodies_at_once<Real>>(memory_.bodies, queued_bodies_);
+      }
+      const int holder = __ffs(leaves) - 1;
+      const PointMass<Real>* const leaf = bodies + __shfl_sync(whole_warp, first, holder);
+      const unsigned size = __shfl_sync(whole_warp, count, holder);
+      if (own_lane() < size) start_copy(memory_.bodies + queued_bodies_ + own_lane(), leaf + own_lane());
+      queued_bodies_ += size;
+    }
+  }
+
+  /// Unless the lanes take one at a time, the few sources that do not share out evenly stay at the front.
+  template <int at_once, class Source>
+  __device__ void empty_queue(const Source* queue, unsigned& size) {
+    const unsigned staying = at_once == 1 ? 0 : size % (at_once * squads<Real>);
+    __syncwarp();
+    sums_.template meet<at_once>(queue + staying, size - staying);
+    __syncwarp();
+    size = staying;
+  }
+
+  const Walk<Real>& walk_;
+  WarpMemory<Real>& memory_;
+  int group_;
+  Box<Real> box_;
+  GroupSums<Real, potential> sums_;
+  unsigned queued_cells_ = 0;
+  unsigned queued_bodies_ = 0;
+};
+
+/// Which block walks for which cell. The deepest groups have the most work, so the last cell goes first.
+///
+/// A block for each cell leaves a quarter of the GPU's warps idle, so most cells are claimed by *lasting*
+/// blocks. Before those comes a wave of *brief* ones, with a cell each. As they end, NCCL's kernels find room
+/// to start.
+struct Schedule {
+  int cells;
+  int brief_blocks;
+  /// How many cells the lasting blocks have claimed.
+  int* claimed;
+
+  __device__ bool is_lasting() const { return blockIdx.x >= brief_blocks; }
+
+  /// The block's next group, or a negative number if it has none.
+  template <class Real>
+  __device__ int next_group(const Cell<Real>* tree) const {
+    if (!is_lasting()) {
+      const int cell = cells - 1 - static_cast<int>(blockIdx.x);
+      return tree[cell].is_group ? cell : -1;
+    }
+    __shared__ int group;
+    if (own_lane() == 0 && threadIdx.y == 0) {
+      int cell = 0;
+      do {
+        cell = cells - 1 - brief_blocks - atomicAdd(claimed, 1);
+      } while (cell >= 0 && !tree[cell].is_group);
+      group = cell;
+    }
+    __syncthreads();
+    return group;
+  }
+};
+
+/// Adds up the warps' sums in a fixed order, so that a run repeats to the bit.
+template <class Real>
+__device__ void store_sums(const Walk<Real>& walk, int group, const WarpMemory<Real>* memories) {
+  const Range members = walk.own_extents[group].bodies;
+  for (int i = threadIdx.y * walk_lanes + own_lane(); i < members.size(); i += blockDim.y * walk_lanes) {
+    Vector3<double> sum{};
+    Interactions terms = 0;
+    for (int warp = 0; warp < blockDim.y; ++warp) {
+      sum += memories[warp].sums[i];
+      terms += memories[warp].terms;
+    }
+    walk.add_to(members.begin + i, sum, terms);
+  }
+}
+
+template <class Real, bool potential>
+__global__ void __launch_bounds__(most_warps_on_group* walk_lanes, resident_warps<Real> / most_warps_on_group)
+    walk_groups(const __grid_constant__ Walk<Real> walk, Schedule schedule) {
+  extern __shared__ uint4 block_memory[];
+  auto* const memories = reinterpret_cast<WarpMemory<Real>*>(block_memory);
+  do {
+    const int group = schedule.next_group(walk.own_cells);
+    if (group < 0) return;
+    WarpWalk<Real, potential>(walk, group, memories[threadIdx.y]).run();
+    __syncthreads();
+    store_sums(walk, group, memories);
+  } while (schedule.is_lasting());
+}
+
+}  // namespace
+
+template <class Real>
+void GpuWalker::operator()(const Walk<Real>& walk, Index cells) {
+  CudaDevice& gpu = CudaDevice::of(*device_);
+  const Index wave = Index{resident_warps<Real>} * gpu.properties().multiProcessorCount;
+  // About one cell in so many is a group.
+  constexpr Index cells_per_group = 2 * shape.largest_group / shape.largest_leaf;
+  // A small tree gets several warps for each group, until they fill the GPU one and a half times.
+  int warps = 1;
+  while (warps < most_warps_on_group && 2 * warps * cells / cells_per_group < 3 * wave) warps *= 2;
+
+  const Index brief = std::min(cells, wave / warps * cells_per_group);
+  const Index lasting = brief < cells ? wave / warps : 0;
+  if (lasting > 0) fill_zero(gpu, claimed_.view());
+  const auto kernel = walk.potentials != nullptr ? walk_groups<Real, true> : walk_groups<Real, false>;
+  kernel<<<narrow<int>(brief + lasting), dim3(walk_lanes, warps), warps * sizeof(WarpMemory<Real>),
+           gpu.stream()>>>(walk, Schedule{narrow<int>(cells), narrow<int>(brief), claimed_.view().address()});
+  check_launch("walk_groups");
+}
+
+template void GpuWalker::operator()(const Walk<double>&, Index);
+template void GpuWalker::operator()(const Walk<float>&, Index);
+
+}  // namespace scalelab::nbody
