@@ -38,9 +38,12 @@ Variables user_variables() {
 
 bool affects_speed(std::string_view name) {
   return tunes_a_library(name) ||
-         starts_with_any(name, {"CUDA_VISIBLE", "CUDA_DEVICE", "CUDA_MPS", "UCX_", "FI_", "MPICH_", "I_MPI_",
-                                "OMPI_MCA_pml", "OMPI_MCA_btl", "OMPI_MCA_mtl", "OMPI_MCA_coll",
-                                "OMPI_MCA_hwloc", "OMPI_MCA_rmaps", "SCALELAB_NCCL"});
+         starts_with_any(
+             name, {"CUDA_VISIBLE",  "CUDA_DEVICE",    "CUDA_MPS",       "UCX_",          "FI_",
+                    "MPICH_",        "I_MPI_",         "OMPI_MCA_pml",   "OMPI_MCA_btl",  "OMPI_MCA_mtl",
+                    "OMPI_MCA_coll", "OMPI_MCA_hwloc", "OMPI_MCA_rmaps", "SCALELAB_NCCL", "GLIBC_TUNABLES",
+                    "MALLOC_",       "KOKKOS_",        "GMX_",           "XLA_",          "PYTORCH_",
+                    "JULIA_CPU"});
 }
 
 bool must_hold_along_a_curve(std::string_view name) {

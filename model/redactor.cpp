@@ -44,17 +44,41 @@ std::vector<std::string> words_in_name(std::string_view name) {
   return words;
 }
 
+bool has_ending(std::string_view word, Names endings) {
+  return std::ranges::any_of(endings, [&](std::string_view ending) { return word.ends_with(ending); });
+}
+
+/// By endings, for names such as PGPASSWORD.
+bool names_a_password(std::string_view word) {
+  return is_any_of(word, {"pwd", "dbpw"}) ||
+         has_ending(word, {"secret", "secrets", "password", "passwd", "passphrase"});
+}
+
 bool names_a_secret(const std::vector<std::string>& words) {
   if (is_any_of(words.back(), {"size", "count", "length", "len", "bits", "bytes", "type", "range"}))
     return false;
   return std::ranges::any_of(words, [](std::string_view word) {
-    // Endings, for names such as PGPASSWORD.
-    const Names endings{"token",      "secret", "secrets",    "password",   "passwd",
-                        "passphrase", "key",    "credential", "credentials"};
-    return is_any_of(word, {"pass", "pw", "pwd", "sshpass", "pat", "auth", "authorization", "bearer",
-                            "cookie", "creds", "license", "licence", "webhook"}) ||
-           std::ranges::any_of(endings, [&](std::string_view ending) { return word.ends_with(ending); });
+    return names_a_password(word) ||
+           is_any_of(word, {"pw", "pat", "jwt", "authorization", "bearer", "cookie", "creds", "license",
+                            "licence", "webhook"}) ||
+           (has_ending(word, {"token", "key", "credential", "credentials", "pass", "auth"}) &&
+            !has_ending(word, {"bypass", "compass", "multipass", "lowpass", "highpass"}));
   });
+}
+
+/// Such as --key int64 and --sort-key=name: no real key is so short and plain.
+bool is_a_sort_key(const std::vector<std::string>& words, std::string_view value) {
+  return !words.empty() && words.back() == "key" &&
+         (words.size() == 1 || is_any_of(words[words.size() - 2], {"sort", "hash", "search"})) &&
+         value.size() < 8 && value.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789") == nowhere;
+}
+
+/// What stands between the colon and the host in user:password@host.
+std::string_view password_before_host(std::string_view text) {
+  const std::size_t host = text.rfind('@');
+  const bool has_host = host != nowhere && host + 1 < text.size() &&
+                        std::isalpha(static_cast<unsigned char>(text[host + 1])) != 0;
+  return has_host && !text.starts_with("//") ? text.substr(0, host) : "";
 }
 
 /// Long, and either hexadecimal or with cases and digits as mixed as chance makes them.
@@ -164,21 +188,22 @@ void Redactor::learn_users(std::string_view path) {
   }
 }
 
-bool Redactor::is_hidden_name(std::string_view name) const {
+bool Redactor::hides(std::string_view name, std::string_view value) const {
   const std::vector<std::string> words = words_in_name(name);
-  if (words.empty()) return false;
+  if (words.empty() || is_a_sort_key(words, value)) return false;
   return names_a_secret(words) ||
          (scope_ == Scope::identities &&
-          (name == "-A" || is_any_of(words.back(), {"account", "user", "username", "login", "logname",
-                                                    "wckey", "reservation"})));
+          (name == "-A" || is_any_of(words.back(), {"account", "user", "username", "login", "logname", "uid",
+                                                    "project", "wckey", "reservation"})));
 }
 
-std::string Redactor::hide(std::string_view secret) {
+std::string Redactor::hide(std::string_view secret, std::string_view name) {
   if (secret.empty() || is_reference(secret)) return std::string(secret);
-  // A plain word or number is more likely a setting under an unlucky name, such as key = "string".
+  // A plain word or number is more likely a setting under an unlucky name, such as auth = "simple".
   const bool is_plain =
-      parse_real(secret) ||
-      (secret.size() < 8 && secret.find_first_not_of("abcdefghijklmnopqrstuvwxyz") == nowhere);
+      std::ranges::none_of(words_in_name(name), names_a_password) &&
+      (parse_real(secret) ||
+       (secret.size() < 8 && secret.find_first_not_of("abcdefghijklmnopqrstuvwxyz") == nowhere));
   if (secret.size() >= shortest_known_secret && !is_plain) known_.emplace(secret);
   return std::string(mask);
 }
@@ -192,11 +217,13 @@ std::string Redactor::without_named_values(std::string_view raw) {
     at = end;
     if (!is_in_name(name[0])) continue;
     const auto [first, last] = value_after(raw, end, name.starts_with('-') || name == "Bearer");
-    const std::string_view held = raw.substr(first, last - first);
+    std::string_view held = raw.substr(first, last - first);
+    const bool is_password = first == end + 1 && raw[end] == ':' && !password_before_host(held).empty();
+    if (is_password) held = password_before_host(held);
     const bool is_login = is_any_of(name, {"-u", "--user"}) && held.find(':') != nowhere;
-    if (held.empty() || (!is_login && !is_hidden_name(name))) continue;
-    clean.append(raw.substr(end, first - end)).append(hide(held));
-    at = last;
+    if (held.empty() || (!is_login && !is_password && !hides(name, held))) continue;
+    clean.append(raw.substr(end, first - end)).append(hide(held, name));
+    at = first + held.size();
   }
   return clean;
 }
@@ -222,11 +249,16 @@ std::string Redactor::without_urls_secrets(std::string_view raw) {
 std::string Redactor::public_path(std::string_view path) {
   const std::vector<std::string_view> parts = split(path, "/");
   if (path[0] == '/' &&
-      (parts.size() < 2 || is_any_of(parts[0], {"usr", "bin", "sbin", "lib", "lib64", "proc", "sys"}) ||
+      (parts.size() < 2 || is_any_of(parts[0], {"bin", "sbin", "lib", "lib64", "proc", "sys"}) ||
+       // Some sites keep their users' folders in /usr too.
+       (parts[0] == "usr" &&
+        is_any_of(parts[1], {"bin", "sbin", "lib", "lib64", "libexec", "local", "share", "include"})) ||
        (parts[0] == "dev" && parts.size() == 2)))
     return std::string(path);
   learn_users(path);
-  const bool ends_in_user = parts.size() == 1 || users_.contains(parts.back());
+  // As in /scratch/carol.
+  const bool is_near_the_top = parts.size() == 2 && path[0] == '/' && parts.back().find('.') == nowhere;
+  const bool ends_in_user = parts.size() == 1 || is_near_the_top || users_.contains(parts.back());
   const std::size_t cut =
       ends_in_user ? path.size() : static_cast<std::size_t>(parts.back().data() - path.data()) - 1;
   const std::size_t number =
@@ -280,13 +312,14 @@ std::string Redactor::text(std::string_view raw) {
 }
 
 std::string Redactor::value(std::string_view name, std::string_view raw) {
-  return is_hidden_name(name) ? hide(raw) : text(raw);
+  return hides(name, raw) ? hide(raw, name) : text(raw);
 }
 
 std::string Redactor::variable(std::string_view name, std::string_view raw) {
   const bool is_switch = raw.size() < shortest_known_secret || parse_real(raw) || is_reference(raw);
   const bool is_path = raw.starts_with('/') || name.ends_with("PATH");
-  return affects_speed(name) || is_switch || is_path ? value(name, raw) : std::string(mask);
+  const std::string clean = value(name, raw);
+  return affects_speed(name) || is_switch || is_path ? clean : std::string(mask);
 }
 
 std::vector<std::string> Redactor::words(const std::vector<std::string>& raw) {
@@ -295,13 +328,18 @@ std::vector<std::string> Redactor::words(const std::vector<std::string>& raw) {
     const std::string& word = raw[i];
     const std::string_view before = i > 0 ? std::string_view(raw[i - 1]) : "";
     const std::size_t name_end = end_of_run(word, 0, is_in_name);
+    const std::string name = word.substr(0, name_end);
     if (i > 1 && raw[i - 2] == "-genv") {
       clean.push_back(variable(before, word));
+    } else if (word[name_end] == '=' && before != "-c" && hides(name, word.substr(name_end + 1))) {
+      // The value is the rest of the word, unless that is a line for a shell.
+      clean.push_back(name + "=" + hide(word.substr(name_end + 1), name));
     } else if (before.starts_with('-') && std::ranges::all_of(before, is_in_name) && !word.starts_with('-')) {
       const bool is_login = is_any_of(before, {"-u", "--user"}) && word.find(':') != nowhere;
       clean.push_back(is_login ? hide(word) : value(before, word));
-    } else if (word.starts_with('-') && word[name_end] == '=' && is_hidden_name(word.substr(0, name_end))) {
-      clean.push_back(word.substr(0, name_end + 1) + hide(word.substr(name_end + 1)));
+    } else if (scope_ == Scope::identities && word.starts_with("-A") && name_end == word.size() &&
+               word.size() > 2) {
+      clean.push_back("-A" + hide(word.substr(2)));
     } else {
       clean.push_back(text(word));
     }

@@ -33,6 +33,8 @@ class Redactor {
   std::string text(std::string_view raw);
   /// The value of an option, key or parameter of that name.
   std::string value(std::string_view name, std::string_view raw);
+  /// A variable can hold anything, so its value stays only if it is of a kind that is known to be harmless.
+  std::string variable(std::string_view name, std::string_view raw);
   /// A command's words, in which a value may follow its option.
   std::vector<std::string> words(const std::vector<std::string>& raw);
   /// A name that a user chose, such as a series'. It loses only what it gives away by itself, so that all
@@ -46,9 +48,8 @@ class Redactor {
   Setting settings(Setting raw);
 
  private:
-  bool is_hidden_name(std::string_view name) const;
-  std::string hide(std::string_view secret);
-  std::string variable(std::string_view name, std::string_view raw);
+  bool hides(std::string_view name, std::string_view value) const;
+  std::string hide(std::string_view secret, std::string_view name = "");
   std::string shell_lines(std::string_view raw);
   std::string without_named_values(std::string_view raw);
   std::string without_urls_secrets(std::string_view raw);

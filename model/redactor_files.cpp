@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
+#include <span>
+
 #include "core/text.hpp"
 #include "model/record.hpp"
 #include "model/redactor.hpp"
@@ -32,6 +35,11 @@ void Redactor::redact(Record& record) {
     program->command_template = words(program->command_template);
   }
   if (auto& info = record.study_case) {
+    // An id begins with the series' name, slashes aside, and stands in the names of the launch's files.
+    if (label(info->series) != info->series) {
+      for (std::string& word : info->command) boost::replace_all(word, info->id, "CASE");
+      boost::replace_all(record.reason, info->id, "CASE");
+    }
     info->series = label(info->series);
     info->problem = label(info->problem);
     info->command = words(info->command);
@@ -51,16 +59,23 @@ Record Redactor::record(Record raw) {
 std::string Redactor::shell_lines(std::string_view raw) {
   static const std::set<std::string_view> harmless{"module", "ml", "spack",  "uenv",  "conda",
                                                    "source", ".",  "ulimit", "unset", "set"};
+  // A word that opens a quote and does not close it holds only a part of its value.
+  const auto is_assignment = [](std::string_view word) {
+    return word.find('=') != std::string_view::npos && std::ranges::count(word, '"') % 2 == 0 &&
+           std::ranges::count(word, '\'') % 2 == 0;
+  };
   std::vector<std::string> lines;
   for (const std::string_view line : split(raw, "\n")) {
     text(line);  // What it names as a secret is hidden elsewhere too.
     for (const std::string_view statement : split(line.substr(0, line.find('#')), ";&|")) {
       const std::vector<std::string_view> parts = split(statement, " \t\r");
       if (parts.empty()) continue;
-      const std::size_t equals = parts.back().find('=');
-      if (parts[0] == "export" && parts.size() == 2 && equals != std::string_view::npos) {
-        const std::string_view name = parts[1].substr(0, equals);
-        lines.push_back(fmt::format("export {}={}", name, variable(name, parts[1].substr(equals + 1))));
+      if (parts[0] == "export" && std::ranges::all_of(std::span(parts).subspan(1), is_assignment)) {
+        std::string& exported = lines.emplace_back("export");
+        for (const std::string_view part : std::span(parts).subspan(1)) {
+          const std::string_view name = part.substr(0, part.find('='));
+          exported += fmt::format(" {}={}", name, variable(name, part.substr(name.size() + 1)));
+        }
       } else {
         lines.push_back(harmless.contains(parts[0]) ? text(trim(statement)) : "# ***");
       }
@@ -78,7 +93,7 @@ void Redactor::redact(Setting& setting) {
     for (Setting& item : setting.items) item = {.key = item.key, .text = variable(item.key, item.text)};
   } else if (setting.is_called("setup") && (is_words || setting.kind == scalar)) {
     setting = {.key = setting.key, .text = shell_lines(join(setting.as_words(), "\n"))};
-  } else if (is_words && !is_hidden_name(setting.key)) {
+  } else if (is_words && !hides(setting.key, join(setting.as_words(), ""))) {
     const std::vector<std::string> clean = words(setting.as_words());
     for (std::size_t i = 0; i < clean.size(); ++i) setting.items[i].text = clean[i];
   } else if (setting.kind != scalar) {
@@ -100,7 +115,12 @@ Record without_secrets(const Record& record, const Variables& added) {
   Redactor redactor;
   redactor.learn(own_environment());
   redactor.learn(added);
-  return redactor.record(record);
+  Record clean = redactor.record(record);
+  // A program that fails may print any of its variables.
+  for (const auto& [name, held] : added) {
+    if (!held.empty()) boost::replace_all(clean.reason, held, redactor.variable(name, held));
+  }
+  return clean;
 }
 
 }  // namespace scalelab

@@ -88,6 +88,7 @@ void StudyFolder::open_for_writing(const ProgressSink& tell) {
     std::ranges::for_each(json_files_in(root_ / name), refuse_newer_schema);
   for (const char* name : {"cases", "records", "logs", "report"}) remove_stale_partials(root_ / name);
   require_room();
+  for (const char* name : {"logs", "runs", "slurm", "superseded"}) restrict_to_owner(root_ / name);
   for (const std::string& name : saved.names()) restrict_to_owner(root_ / name);
   saved.settle();
 }

@@ -18,10 +18,15 @@ samples = 2
 [[series]]
 command = ["sh", "-c", "echo refused $SERVICE_TOKEN $CLOUD_SECRET; exit 1"]
 [[series]]
-command = ["true", "--password", "LEAKarg1", "--api-key=LEAKarg2", "https://me:LEAKurl@x.invalid/?s=LEAKq", "{pin}"]
+command = ["true", "--password", "LEAKarg1", "--api-key=LEAKarg2",
+           "https://me:LEAKurl@x.invalid/?s=LEAKq", "{pin}"]
 params = { pin = 4, token = ["LEAKparam"] }
 """
-SITE = 'account = "PRIVATEaccount"\nsetup = "module load gcc/12; export SERVER=LEAKsetup"\nwrapper = ["env", "KEY=LEAKw"]\n'
+SITE = """
+account = "PRIVATEaccount"
+setup = "module load gcc/12; export SERVER=LEAKsetup"
+wrapper = ["env", "KEY=LEAKw"]
+"""
 
 
 def text_in(*folders):
@@ -52,7 +57,10 @@ def test_secrets_stay_in_the_owners_files_and_the_page_still_repeats_the_study(t
 def test_the_report_of_an_older_record_is_cleaned_too(tmp_path):
     folder = shutil.copytree(Path(__file__).parent / "schema_1", tmp_path / "old")
     for record in records_in(folder):
-        record.setdefault("provenance", {})["environment"] = {"NCCL_KEY": "LEAK1", "LD_PRELOAD": "/home/PRIVATE/x.so"}
+        record.setdefault("provenance", {})["environment"] = {
+            "NCCL_KEY": "LEAK1",
+            "LD_PRELOAD": "/home/PRIVATE/x.so",
+        }
         record["reason"] = record.get("reason", "") and "cannot open /scratch/PRIVATE/mesh with --token LEAK2"
         record["case"]["command"] = ["/home/PRIVATE/bin/solver", "--password=LEAK3"]
         (folder / "records" / f"{record['case']['id']}.json").write_text(json.dumps(record))
