@@ -53,7 +53,7 @@ constexpr auto all_kinds = std::to_array<WarningKind>({
      "limit.",
      remeasure},
     {WarningCode::mixed_inputs, "mixed-inputs", Consequence::unlike,
-     "A file in `workdir` was edited between a curve's launches.",
+     "An input was edited between a curve's launches, or a launch changed an original that it had read.",
      "Repeat the sweep or the submission, which starts the curve afresh"},
     {WarningCode::no_growth, "no-growth", Consequence::unlike,
      "A weak series ran the same thing at every count.",

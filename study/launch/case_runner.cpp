@@ -134,7 +134,8 @@ class ProgramWatch {
       : context_(context),
         // The search reads originals, which a link in the run folder would take for the launch's reading.
         named_files_(*request.program, command.environment, digests_),
-        run_folder_(folder.run_path(request.study_case->id), *request.program, folder.root()),
+        run_folder_(folder.run_path(request.study_case->id), *request.program, folder.root(),
+                    named_files_.exposed()),
         awaited_files_(await_files(*request.program, command.folder)),
         busy_gpus_(request.device == DeviceKind::gpu ? context.busy_gpus() : std::set<std::string>{}),
         busy_before_(read_busy_seconds()) {}

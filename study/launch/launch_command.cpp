@@ -173,8 +173,10 @@ Words program_words(const Case& item, const Platforms& platforms, const StudyFol
     const Path path = words[0];
     // A program may go by the name of a link to it.
     if (path.is_absolute() && name_within(path, program->workdir)) {
-      if (const auto folder_name = name_within(path.parent_path(), program->workdir))
-        words[0] = "./" + (*folder_name / path.filename()).lexically_normal().string();
+      if (const auto folder_name = name_within(path.parent_path(), program->workdir)) {
+        const Path name = (*folder_name / path.filename()).lexically_normal();
+        if (!is_linked(*program, name)) words[0] = "./" + name.string();
+      }
     }
     return words;
   }

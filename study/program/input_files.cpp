@@ -100,9 +100,18 @@ void NamedFiles::add(const std::string& word, const Path& path, bool is_command)
   const auto [entry, is_new] = files_.emplace(moves_with_study ? path.lexically_normal().string() : word,
                                               Named{path, *stamp, moves_with_study});
   entry->second.is_absolute = entry->second.is_absolute || word.starts_with('/') || word.starts_with("~/");
+  entry->second.is_exposed = entry->second.is_exposed || (is_command && word.starts_with('/'));
   if (!is_new || !moves_with_study || stamp->bytes > most_bytes_searched) return;
   if (const std::string text = read_file(path); text.find('\0') == std::string::npos)
     follow(text, path.parent_path(), false);
+}
+
+std::vector<Path> NamedFiles::exposed() const {
+  std::vector<Path> paths;
+  for (const auto& [key, file] : files_) {
+    if (file.is_exposed) paths.push_back(file.path);
+  }
+  return paths;
 }
 
 void NamedFiles::note_outside_files(Record& record) const {
@@ -112,18 +121,28 @@ void NamedFiles::note_outside_files(Record& record) const {
   }
 }
 
-void NamedFiles::note_all(const RunFolder& folder, bool ran_on_this_node, Record& record) const {
+void NamedFiles::note_all(RunFolder& folder, bool ran_on_this_node, Record& record) const {
   note_outside_files(record);
   std::map<Path, FileStamp> inputs = folder.originals_read();
+  std::set<Path> among_details;
   for (const auto& [key, file] : files_) {
+    if (!file.moves_with_study) among_details.insert(file.path);
     const bool would_have_shown = ran_on_this_node && !file.is_absolute && folder.is_watching(file.path);
     if (file.moves_with_study && !would_have_shown && stamp_of(file.path) == file.stamp)
       inputs.emplace(file.path, file.stamp);
   }
   for (const auto& [path, stamp] : inputs) {
+    const bool is_unchanged = stamp_of(path) == stamp;
+    if (is_unchanged && among_details.contains(path)) continue;
     // What an original held before it was edited during the launch is not known, and matches nothing.
-    record.inputs.push_back(
-        {path, stamp.bytes, stamp_of(path) == stamp ? digests_.of(path, true) : "edited"});
+    record.inputs.push_back({path, stamp.bytes, is_unchanged ? digests_.of(path, true) : "edited"});
+    if (!is_unchanged && folder.is_exposed(path)) {
+      warn_once(record.warnings,
+                {WarningCode::mixed_inputs,
+                 fmt::format("the launch read {} and then changed it; launches get a copy only of what they "
+                             "reach by a relative name in workdir, without `link`",
+                             path.string())});
+    }
   }
 }
 

@@ -30,11 +30,15 @@ class NamedFiles {
  public:
   NamedFiles(const ProgramInfo& program, const Variables& environment, FileDigests& digests);
 
+  /// The originals that the command names by their own paths, out of reach of any copying.
+  std::vector<Path> exposed() const;
+
   /// Adds the files that lie elsewhere to the details.
   void note_outside_files(Record& record) const;
-  /// Adds those, and the inputs. A file that has changed meanwhile is output. Where the folder has watched
-  /// the whole launch, only what was really read counts; elsewhere, what is named counts too.
-  void note_all(const RunFolder& folder, bool ran_on_this_node, Record& record) const;
+  /// Adds those, and the inputs. A file that has changed meanwhile is output, unless it was read first. Where
+  /// the folder has watched the whole launch, only what was really read counts; elsewhere, what is named
+  /// counts too.
+  void note_all(RunFolder& folder, bool ran_on_this_node, Record& record) const;
 
  private:
   struct Named {
@@ -43,6 +47,7 @@ class NamedFiles {
     bool moves_with_study = false;
     /// Whether the program reaches the original, and not a copy of it.
     bool is_absolute = false;
+    bool is_exposed = false;
   };
 
   void follow(std::string_view text, const Path& folder, bool is_command);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "model/file_safety.hpp"
@@ -11,12 +12,15 @@ namespace scalelab {
 /// input by the usual names, and overwrites neither the user's files nor another launch's.
 class RunFolder {
  public:
-  /// Replaces what is at `path`. Throws an InputError if there is too much to copy, or no room for it.
-  RunFolder(Path path, const ProgramInfo& program, const Path& study_root);
+  /// Replaces what is at `path`. `named` are originals that the command reaches by their own paths. Throws an
+  /// InputError if there is too much to copy, or no room for it.
+  RunFolder(Path path, const ProgramInfo& program, const Path& study_root, const std::vector<Path>& named);
 
-  /// The originals whose copies the launch read, as they were when they were copied. Linux tells of what is
-  /// read on this node, and most file systems note it for all nodes.
-  std::map<Path, FileStamp> originals_read() const;
+  /// The originals that the launch read, or read the copies of, as they were before it. Linux tells of what
+  /// is read on this node, and most file systems note it of the copies for all nodes. Ask only once.
+  std::map<Path, FileStamp> originals_read();
+  /// Whether the launch could reach this file itself, and not just a copy.
+  bool is_exposed(const Path& original) const { return exposed_.contains(original); }
   /// Whether that cannot miss this original being read on this node.
   bool is_watching(const Path& original) const;
 
@@ -29,15 +33,20 @@ class RunFolder {
     Path path;
     std::optional<FileStamp> stamp;
     std::optional<FileStamp> original_stamp;
-    bool is_link = false;
     /// Of inotify; negative where the user's watches have run out.
     int watch = -1;
   };
 
+  Member watched(Path path, const Path& original, std::uint32_t events) const;
+
   Path path_;
   File events_;
-  /// By the original's path.
-  std::map<Path, Member> files_;
+  /// Both by the original's path.
+  std::map<Path, Member> copies_;
+  std::map<Path, Member> exposed_;
+  /// The originals that a link leads to.
+  std::vector<Path> linked_;
+  std::vector<Path> links_;
   std::vector<Path> folders_;
 };
 

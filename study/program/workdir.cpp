@@ -39,14 +39,28 @@ class WorkdirLister {
       for (const fs::directory_entry& entry : fs::directory_iterator(workdir_ / waiting_.front(), unreadable))
         add(entry, waiting_.front() / entry.path().filename());
     }
+    add_files_behind_links();
     return std::move(entries_);
   }
 
  private:
-  bool is_linked(const Path& name) const {
-    return std::ranges::any_of(program_.linked, [&](const std::string& pattern) {
-      return ::fnmatch(pattern.c_str(), name.c_str(), FNM_PATHNAME) == 0;
-    });
+  /// The nearest first, up to a limit of their own: a linked folder may be a whole data set.
+  void add_files_behind_links() {
+    const Index limit = std::ssize(entries_) + most_entries_copied;
+    std::error_code unreadable;
+    for (Index seen = std::ssize(entries_); !linked_folders_.empty(); linked_folders_.pop_front()) {
+      const Path& folder = linked_folders_.front();
+      for (const fs::directory_entry& entry : fs::directory_iterator(workdir_ / folder, unreadable)) {
+        if (++seen > limit) return;
+        const Path name = folder / entry.path().filename();
+        if (!entry.is_directory(unreadable)) {
+          entries_.push_back({WorkdirEntry::Kind::behind_link, name});
+        } else if (const Path real = fs::canonical(entry, unreadable);
+                   !holds_results(real) && folder_names_.emplace(real, name).second) {
+          linked_folders_.push_back(name);
+        }
+      }
+    }
   }
 
   /// With `--out .`, what earlier launches left lies among the input.
@@ -66,8 +80,10 @@ class WorkdirLister {
     // A link to an installed program must stay one, since that finds its libraries by where it lies.
     const bool links_to_read_only =
         entry.is_symlink(ignored) && entry.is_regular_file(ignored) && ::access(original.c_str(), W_OK) != 0;
-    if (is_linked(name) || entry.is_other(ignored) || links_to_read_only) {
+    if (is_linked(program_, name) || entry.is_other(ignored) || links_to_read_only) {
       entries_.push_back({link, name, original});
+      if (entry.is_directory(ignored) && !holds_results(fs::canonical(original, ignored)))
+        linked_folders_.push_back(name);
     } else if (entry.is_directory(ignored)) {
       add_folder(fs::canonical(original, ignored), name);
     } else if (::access(original.c_str(), R_OK) == 0) {
@@ -109,6 +125,7 @@ class WorkdirLister {
   Path study_root_;
   std::vector<Path> outputs_;
   std::deque<Path> waiting_;
+  std::deque<Path> linked_folders_;
   /// By each folder's real path.
   std::map<Path, Path> folder_names_;
   std::vector<WorkdirEntry> entries_;
@@ -121,6 +138,14 @@ class WorkdirLister {
 
 std::vector<WorkdirEntry> list_workdir(const ProgramInfo& program, const Path& study_root) {
   return WorkdirLister(program, study_root).list();
+}
+
+bool is_linked(const ProgramInfo& program, const Path& name) {
+  // A file's own name may look like a pattern, as mesh[1].h5 does.
+  return std::ranges::any_of(program.linked, [&](const std::string& pattern) {
+    return pattern == name.string() ||
+           ::fnmatch(pattern.c_str(), name.c_str(), FNM_PATHNAME | FNM_LEADING_DIR) == 0;
+  });
 }
 
 std::optional<Path> name_within(const Path& file, const Path& folder) {

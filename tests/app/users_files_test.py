@@ -27,7 +27,7 @@ def test_a_launch_changes_no_original_however_it_lies_in_the_workdir(tmp_path):
     for name in [*names, *(f"many/{number}" for number in range(2100))]:
         (work / name).write_text("mine")
     (work / "program").chmod(0o755)
-    check = f'for f in {" ".join(names)} z/loop/beside; do grep -q mine $f || exit 1; done'
+    check = f"for f in {' '.join(names)} z/loop/beside; do grep -q mine $f || exit 1; done"
     spoil = f'for f in {" ".join(names)} dangling z/loop/new "$(dirname "$0")/beside"; do echo x > $f; done'
     script(work / "solver", f"{check}; {spoil}; echo took 1")
     (tmp_path / "s.toml").write_text(f'command = ["./solver"]\nworkdir = "work"\nlaunches = 2\n{TOOK}')
@@ -47,6 +47,40 @@ def test_a_workdir_past_the_limit_is_refused_until_the_user_links_it(make_study,
     study.file.write_text(keys + 'link = ["d*/"]')
     study.sweep()
     assert (tmp_path / "data/mesh").stat().st_size == 3 * 10**9
+
+
+@pytest.mark.parametrize(("link", "name"), [("data", "data/in"), ("data/in", "data/in"), ("", "{}/data/in")])
+def test_a_launch_that_rewrites_an_original_it_read_has_no_speedup(make_study, tmp_path, link, name):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/in").write_text("1")
+    keys = f"threads = [1, 2]\n{TOOK}" + (f'link = ["{link}"]\n' if link else "")
+    path = name.format(tmp_path)
+    study = make_study(keys + shell(f"echo took $(cat {path}); echo 9 > {path}"))
+    assert "mixed-inputs" in study.sweep("--no-probe").stdout
+    assert [row["speedup"] for row in csv_rows(study.out)] == ["", ""]
+    # What is written first is output.
+    study.file.write_text(keys + shell(f"echo 9 > {path}; echo took $(cat {path})"))
+    assert "mixed-inputs" not in study.sweep("--no-probe").stdout
+
+
+def test_an_edit_in_a_linked_folder_is_measured_afresh(make_study, tmp_path):
+    (tmp_path / "data[1]").mkdir()
+    mesh = tmp_path / "data[1]/mesh"
+    mesh.write_text("20")
+    study = make_study(shell("test -L d* && echo took $(cat d*/m*)") + TOOK + 'link = ["data[1]"]')
+    study.sweep()
+    mesh.write_text("10")
+    study.sweep()
+    assert [record["seconds"] for record in records_in(study.out)] == [[10]]
+
+
+def test_a_linked_program_finds_files_by_where_it_lies(tmp_path):
+    (tmp_path / "work").mkdir()
+    (tmp_path / "beside").write_text("3")
+    script(tmp_path / "work/solver", 'cd "$(dirname "$0")"; echo took $(cat ../beside)')
+    (tmp_path / "work/s.toml").write_text(f'command = ["./solver"]\nlink = ["solver"]\n{TOOK}')
+    scalelab("sweep", tmp_path / "work/s.toml", "--out", tmp_path / "out")
+    assert [record["seconds"] for record in records_in(tmp_path / "out")] == [[3]]
 
 
 @pytest.mark.parametrize("name", ["report.tex", "index.html", "figures.json", "speedup-strong-nodes.pdf"])
