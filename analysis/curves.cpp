@@ -10,6 +10,7 @@
 #include "core/statistics.hpp"
 #include "core/text.hpp"
 #include "model/conditions.hpp"
+#include "model/growth.hpp"
 
 namespace scalelab {
 namespace {
@@ -106,7 +107,7 @@ bool grows_with_count(const Members& members) {
     if (record.study_case && first.study_case && record.study_case->curve_id != first.study_case->curve_id)
       continue;
     const bool differs = record.program && first.program
-                             ? record.program->command != first.program->command
+                             ? statement_of_problem(record) != statement_of_problem(first)
                              : record.work != first.work || record.size != first.size;
     if (differs) return true;
     has_other_count = has_other_count || record.ranks != first.ranks || record.threads != first.threads;

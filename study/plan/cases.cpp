@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/run_options.hpp"
 #include "core/text.hpp"
+#include "model/growth.hpp"
 #include "model/identity.hpp"
 #include "model/redactor.hpp"
 #include "model/request.hpp"
@@ -87,6 +88,8 @@ Case program_case(const CurvePlan& curve, const SettledCount& count) {
                   .program = fill_in(*curve.program, values)},
       .options = curve.options,
       .launch = curve.launch};
+  item.request.ranks = count.ranks;
+  item.request.threads = count.threads;
   for (auto& variable : item.launch.environment) variable.second = fill_in(variable.second, values);
   for (const auto& [name, value] : curve.parameters) item.request.parameters.set(name, value);
   if (values.contains("size")) item.request.size = parse_integer(values["size"]).value_or(0);
@@ -96,15 +99,14 @@ Case program_case(const CurvePlan& curve, const SettledCount& count) {
   return item;
 }
 
-/// Whether the command or the variables differ between the counts. Without that, nothing tells the program to
-/// do more.
+/// Without a difference between the counts, nothing tells the program to do more.
 bool varies_with_count(const CurvePlan& curve, const std::vector<SettledCount>& counts) {
-  const Case first = program_case(curve, counts.front());
-  return std::ranges::any_of(counts, [&](const SettledCount& count) {
-    const Case other = program_case(curve, count);
-    return other.request.program->command != first.request.program->command ||
-           other.launch.environment != first.launch.environment;
-  });
+  const auto problem_at = [&](const SettledCount& count) {
+    const Case item = program_case(curve, count);
+    return statement_of_problem(item.request, item.launch.environment);
+  };
+  return std::ranges::any_of(
+      counts, [&](const SettledCount& count) { return problem_at(count) != problem_at(counts[0]); });
 }
 
 /// What version 0.1.0 took into a curve's id: the program, if it is given by a path, and the files in the

@@ -88,7 +88,9 @@ def test_unlike_points_have_no_ratio_until_one_flag_repeats_them(tmp_path, chang
 
 def test_a_cold_first_launch_is_replaced(make_study, tmp_path_factory):
     cache = tmp_path_factory.mktemp("cache") / "warm"
-    study = make_study(shell(f"[ -e {cache} ] && n=8 || n=40; touch {cache}; echo took $((n / OMP_NUM_THREADS))") + THREADS)
+    study = make_study(
+        shell(f"[ -e {cache} ] && n=8 || n=40; touch {cache}; echo took $((n / OMP_NUM_THREADS))") + THREADS
+    )
     assert "superlinear" not in study.sweep().stdout and column(study, "efficiency") == ["1", "1"]
 
 
@@ -105,6 +107,8 @@ def test_a_weak_series_must_grow_or_say_that_it_does(make_study):
     assert "no-growth" in study.sweep().stdout and column(study, "efficiency") == ["", ""]
     study.file.write_text(keys + "self_scaling = true")
     assert "0 measured" in study.sweep().stderr and column(study, "efficiency") == ["1", "1"]
+    study.file.write_text(shell("echo took 8; : --threads {threads} -n 500") + THREADS + 'scaling = "weak"\n')
+    assert "no-growth" in study.sweep().stdout
     study.file.write_text(keys + "env = { CELLS = '{threads}000' }")
     study.sweep()
     assert column(study, "efficiency") == ["1", "1"]
@@ -122,7 +126,9 @@ def test_a_weak_series_must_grow_or_say_that_it_does(make_study):
         ("cat data/in.dat", 'link = ["data"]'),
     ],
 )
-def test_an_edited_input_starts_the_curve_afresh_and_an_unrelated_file_does_not(make_study, tmp_path, reading, keys):
+def test_an_edited_input_starts_the_curve_afresh_and_an_unrelated_file_does_not(
+    make_study, tmp_path, reading, keys
+):
     (tmp_path / "data").mkdir()
     (tmp_path / "deck").write_text("in.dat")
     source = tmp_path / ("data/in.dat" if "data" in keys else "in.dat")
@@ -157,7 +163,9 @@ def test_loose_records_of_another_tuning_are_another_curve(tmp_path, version):
         path = tmp_path / f"{panel}.json"
         scalelab("run", "matmul", *QUICK, "--panel", panel, "--json", path)
         if version == "first":
-            path.write_text(json.dumps({k: v for k, v in json.loads(path.read_text()).items() if k != "tuning"}))
+            path.write_text(
+                json.dumps({k: v for k, v in json.loads(path.read_text()).items() if k != "tuning"})
+            )
     assert {row["series"] for row in csv_rows(tmp_path)} == {"matmul/cpu/panel=8", "matmul/cpu/panel=16"}
 
 
@@ -184,4 +192,6 @@ def test_too_many_neighbours_are_refused():
 
 
 def test_the_manual_has_the_table_of_warnings():
-    assert scalelab("list", "--warnings").stdout in (Path(__file__).parents[2] / "docs/warnings.md").read_text()
+    assert (
+        scalelab("list", "--warnings").stdout in (Path(__file__).parents[2] / "docs/warnings.md").read_text()
+    )
