@@ -43,7 +43,8 @@ function(scalelab_test name)
   add_test_program(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE test_support ${arg_USES} GTest::gmock_main)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "SCALELAB_SKIP_LIST=${skip_list}")
+  # Where Slurm is installed, its clients must not ask a real cluster.
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "SCALELAB_SKIP_LIST=${skip_list};SLURM_CONF=/dev/null")
 endfunction()
 
 # scalelab_mpi_test(NAME SOURCES ... CPU_RANKS n... [GPU_RANKS n...]): the same tests on each device and

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from pathlib import Path
 
 ALL_SKIPPED = 77
 outcomes = Counter()
@@ -10,7 +11,7 @@ outcomes = Counter()
 def note(report):
     outcomes[report.outcome] += report.skipped or report.when == "call"
     if report.skipped and "SCALELAB_SKIP_LIST" in os.environ:
-        with open(os.environ["SCALELAB_SKIP_LIST"], "a") as skips:
+        with Path(os.environ["SCALELAB_SKIP_LIST"]).open("a") as skips:
             skips.write(f"{report.nodeid}: {report.longrepr[2].removeprefix('Skipped: ')}\n")
 
 

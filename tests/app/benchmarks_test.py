@@ -29,8 +29,15 @@ def ratios(done):
 
 @pytest.mark.parametrize(
     ("part", "peer"),
-    [("matmul", ""), ("matvec", ""), ("search-keys", ""), ("nbody", "rebound"), ("nbody-tree", "rebound"),
-     ("search", "faiss"), ("nbody-lj", "lmp")],
+    [
+        ("matmul", ""),
+        ("matvec", ""),
+        ("search-keys", ""),
+        ("nbody", "rebound"),
+        ("nbody-tree", "rebound"),
+        ("search", "faiss"),
+        ("nbody-lj", "lmp"),
+    ],
 )
 def test_each_part_is_timed_beside_its_peer(part, peer):
     if peer and not (shutil.which(peer) or importlib.util.find_spec(peer)):

@@ -219,7 +219,7 @@ def test_a_users_program_is_warned_of_a_rival_for_its_core(make_study):
     on_one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
     with subprocess.Popen([*on_one_core, "sh", "-c", "while :; do :; done"]) as rival:
         try:
-            study.sweep(prefix=on_one_core)
+            study.sweep(prefix=on_one_core, env={"SCALELAB_BUSY_LIMIT": "0.1"})
         finally:
             rival.kill()
     assert "contended" in warning_codes(records_in(study.out)[0])

@@ -94,7 +94,9 @@ def test_a_changed_study_sets_its_records_aside_and_can_have_them_back(make_stud
     assert "0 measured" in study.sweep().stderr and study.record_bytes() == before
 
 
-@pytest.mark.parametrize("command", ['["solver"]', '["sh", "FOLDER/solver"]', '["sh", "-c", ". FOLDER/solve{r}"]'])
+@pytest.mark.parametrize(
+    "command", ['["solver"]', '["sh", "FOLDER/solver"]', '["sh", "-c", ". FOLDER/solve{r}"]']
+)
 def test_a_changed_program_outside_the_workdir_is_warned_of_in_sweep_and_report(
     make_study, tmp_path_factory, monkeypatch, command
 ):

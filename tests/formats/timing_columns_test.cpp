@@ -154,8 +154,9 @@ TEST(TimingColumns, OptionalColumnsAreCarriedThrough) {
   EXPECT_DOUBLE_EQ(row.speedup->last_digit, 0.1);
   EXPECT_DOUBLE_EQ(row.efficiency->value, 0.95);
   EXPECT_DOUBLE_EQ(row.efficiency->last_digit, 0.01);
-  EXPECT_THAT((std::vector{row.problem, row.source, row.accuracy, row.device, row.scaling}),
-              ElementsAre("JAC", "Smith, 2020", "1e-6", "gpu", "weak"));
+  EXPECT_THAT(
+      (std::vector{row.problem, row.source, row.accuracy, to_string(row.device), to_string(row.scaling)}),
+      ElementsAre("JAC", "Smith, 2020", "1e-6", "gpu", "weak"));
   EXPECT_EQ(row.watts, 700);
   EXPECT_EQ(row.price, 2.5);
   EXPECT_EQ(row.size, 1'500'000);

@@ -106,7 +106,7 @@ TEST(ReferenceTables, PublishedOnesGiveTheirOwnNumbers) {
     const std::string text = read_file(entry.path());
     const auto cells = split(text, ",\n");
     const TimingTable table = read_timing_table(entry.path(), {});
-    EXPECT_EQ(table.count_unit, cells[0]);
+    EXPECT_EQ(to_string(table.count_unit), cells[0]);
     const char* rate = cells[1].ends_with("per_node") ? "rate-per-unit" : "rate";
     EXPECT_EQ(to_string(table.kind), cells[1].starts_with("seconds") ? "time" : rate) << entry.path();
     ASSERT_EQ(2 * table.rows.size() + 2, cells.size()) << entry.path();

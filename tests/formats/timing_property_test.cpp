@@ -121,9 +121,9 @@ TEST(TimingProperty, DamagedBytesGiveASoundTableOrAnInputError) {
     try {
       const TimingTable table = table_in(text);
       ++read;
-      ASSERT_FALSE(table.rows.empty() || table.kind.empty() || table.unit.empty()) << text;
+      ASSERT_FALSE(table.rows.empty() || table.unit.empty()) << text;
       for (const TimingRow& row : table.rows) {
-        ASSERT_TRUE(!row.series.empty() && row.count.has_value() != table.count_unit == CountUnit::none &&
+        ASSERT_TRUE(!row.series.empty() && row.count.has_value() == (table.count_unit != CountUnit::none) &&
                     row.count.value_or(1) > 0)
             << text;
         ASSERT_TRUE(!row.value || (row.value->value > 0 && std::isfinite(row.value->value))) << text;

@@ -129,7 +129,7 @@ workload = ["matmul", "nbody-lj"]
 size = 500
 device = ["cpu", "gpu"]
 ranks = [1, "node"]
-scaling = Scaling::weak
+scaling = "weak"
 weak_rule = "memory"
 [[series]]
 workload = "nbody"

@@ -10,7 +10,7 @@ Record random_record(Dice& dice) {
   const auto positive = [&] { return std::abs(dice.real()); };
   Record record{.workload = dice.text(),
                 .status = static_cast<Status>(dice.below(5)),
-                .device = dice.pick({DeviceKind::cpu, DeviceKind::gpu}),
+                .device = static_cast<DeviceKind>(dice.below(2)),
                 .size = static_cast<Index>(dice.bits() >> 1U),
                 .steps = dice.between(1, 1'000'000'000),
                 .ranks = static_cast<int>(dice.between(1, 100'000)),
