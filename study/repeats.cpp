@@ -77,8 +77,8 @@ std::vector<std::string> Repeats::advice() const {
   }
   std::vector<std::string> lines;
   for (const auto& [reason, labels] : labels_by_reason) {
-    lines.push_back(fmt::format(
-        "warning: keeping {} that a new launch would not match, with {}:", counted(std::ssize(labels), "point"), reason));
+    lines.push_back(fmt::format("warning: keeping {} that a new launch would not match, with {}:",
+                                counted(std::ssize(labels), "point"), reason));
     for (const std::string& label : std::span(labels).first(std::min(most_named, labels.size())))
       lines.push_back("    " + label);
     if (labels.size() > most_named)
