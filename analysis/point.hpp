@@ -51,7 +51,7 @@ struct RunCharge {
 };
 
 /// All launches of one problem on one set of resources; or a table's rows at one count.
-struct Point {
+struct Point {  // NOLINT(clang-analyzer-optin.performance.Padding): fields go by meaning.
   /// In the curve's unit. Zero in a table without counts.
   int count = 0;
   /// Zero where a table does not say.

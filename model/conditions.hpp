@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "model/record.hpp"
@@ -29,7 +30,9 @@ class Conditions {
     WarningCode code;
     /// As in "different builds of scalelab".
     std::string plural;
-    auto operator<=>(const Aspect&) const = default;
+    bool operator<(const Aspect& other) const {
+      return std::tie(code, plural) < std::tie(other.code, other.plural);
+    }
   };
   struct Value {
     std::string text;

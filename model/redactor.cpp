@@ -292,7 +292,7 @@ std::string Redactor::without_known(std::string text) const {
     }
   };
   // Backwards, a secret comes before those that it begins with.
-  for (auto secret = known_.rbegin(); secret != known_.rend(); ++secret) replace(*secret, false);
+  std::for_each(known_.rbegin(), known_.rend(), [&](const std::string& secret) { replace(secret, false); });
   for (const std::string& user : users_) {
     const bool is_nobodys =
         user.size() < 3 || is_any_of(user, {"root", "user", "users", "test", "admin", mask});

@@ -78,7 +78,7 @@ void read_links(const Setting& names, ProgramInfo& program) {
     const Path name = (Path(typed) / "").lexically_normal().parent_path();
     if (name.empty() || name.is_absolute() || *name.begin() == "..")
       names.refuse(
-          fmt::format("link takes names in workdir, such as \"meshes\" or \"*.h5\", and not '{}'", typed));
+          fmt::format(R"(link takes names in workdir, such as "meshes" or "*.h5", and not '{}')", typed));
     program.linked.push_back(name == "." ? "*" : name.string());
   }
 }

@@ -25,8 +25,8 @@ bool is_study_folder(const Path& path) {
 
 class WorkdirLister {
  public:
-  WorkdirLister(const ProgramInfo& program, const Path& study_root)
-      : program_(program), workdir_(program.workdir), study_root_(study_root) {
+  WorkdirLister(const ProgramInfo& program, Path study_root)
+      : program_(program), workdir_(program.workdir), study_root_(std::move(study_root)) {
     for (const auto& output : {program.metric, program.result}) {
       if (output && !output->file.empty()) outputs_.push_back(Path(output->file).lexically_normal());
     }
