@@ -154,7 +154,7 @@ std::size_t find_curve(const std::vector<Curve>& curves, const std::string& name
 
 PointAddress find_baseline(const std::vector<Curve>& curves, const std::string& typed) {
   const std::size_t at = try_curve(curves, typed) ? std::string::npos : typed.rfind('@');
-  const auto count = at == std::string::npos ? std::nullopt : parse_integer(typed.substr(at + 1));
+  const auto count = parse_integer(at == std::string::npos ? "" : typed.substr(at + 1));
   const std::size_t position = find_curve(curves, count ? typed.substr(0, at) : typed);
   const Curve& curve = curves[position];
   std::vector<std::string> counts;
