@@ -6,6 +6,7 @@ scalelab_layer(backends
   LIBRARIES MPI::MPI_CXX OpenMP::OpenMP_CXX PkgConfig::hwloc ${CMAKE_DL_LIBS})
 
 scalelab_gpu_sources(scalelab_backends WITH cuda/cuda_device.cpp cuda/cuda_support.cpp cuda/shared_library.cpp
+                     cuda/transfer_stream.cpp
                      WITHOUT no_gpu.cpp)
 if(SCALELAB_HAS_NCCL)
   scalelab_gpu_sources(scalelab_backends WITH cuda/nccl_transport.cpp)

@@ -1,6 +1,7 @@
 #include "core/communicator.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <iterator>
 #include <set>
 
@@ -15,13 +16,6 @@ struct Communicator::Shared {
   Traffic traffic;
   std::vector<Operation*> in_flight;
   bool allows_overlap = true;
-
-  void count_as_waiting(const char* what, const std::function<void()>& work) const {
-    const ProfileRange range(what);
-    waiting->start();
-    work();
-    waiting->stop();
-  }
 };
 
 Communicator::Communicator(Device& device, std::unique_ptr<Group> group, std::shared_ptr<Transport> transport)
@@ -36,9 +30,17 @@ void Communicator::count_sent(Index messages, Index bytes_each) {
   shared_->traffic.bytes_sent += messages * bytes_each;
 }
 
+void Communicator::count_as_waiting(const char* what, const std::function<void()>& work) {
+  const ProfileRange range(what);
+  if (transport_->times_its_waits()) return work();
+  shared_->waiting->start();
+  work();
+  shared_->waiting->stop();
+}
+
 Pending Communicator::launch(const std::function<std::unique_ptr<Operation>()>& begin) {
   Pending pending;
-  shared_->count_as_waiting("start transfer", [&] { pending.operation_ = begin(); });
+  count_as_waiting("start transfer", [&] { pending.operation_ = begin(); });
   shared_->in_flight.push_back(pending.operation_.get());
   if (!shared_->allows_overlap) finish(std::exchange(pending, {}));
   return pending;
@@ -96,7 +98,7 @@ Pending Communicator::start_reduction(View<float> values, Reduction how) {
 void Communicator::finish(Pending pending) {
   if (!pending.operation_) return;
   std::erase(shared_->in_flight, pending.operation_.get());
-  shared_->count_as_waiting("finish transfer", [&] { pending.operation_->finish(); });
+  count_as_waiting("finish transfer", [&] { pending.operation_->finish(); });
 }
 
 bool Communicator::needs_progress() const {
@@ -105,7 +107,7 @@ bool Communicator::needs_progress() const {
 
 void Communicator::progress() {
   if (!needs_progress()) return;
-  shared_->count_as_waiting("progress", [&] {
+  count_as_waiting("progress", [&] {
     for (Operation* operation : shared_->in_flight) operation->progress();
   });
 }
@@ -131,7 +133,7 @@ std::unique_ptr<Communicator> Communicator::split(int colour) {
 }
 
 Traffic Communicator::take_traffic() {
-  shared_->traffic.wait_seconds = shared_->waiting->take_seconds();
+  shared_->traffic.wait_seconds += shared_->waiting->take_seconds() + transport_->take_wait_seconds();
   return std::exchange(shared_->traffic, {});
 }
 
@@ -141,7 +143,11 @@ void Communicator::on_host(const std::function<void()>& collective) {
   }
   device().synchronize();
   if (size() == 1) return collective();
-  shared_->count_as_waiting("host collective", collective);
+  const ProfileRange range("host collective");
+  const auto start = std::chrono::steady_clock::now();
+  collective();
+  shared_->traffic.wait_seconds +=
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 void Communicator::barrier() {

@@ -103,6 +103,7 @@ class Communicator final : public Group {
   Pending start_byte_broadcast(std::byte* address, Index bytes, int root);
   Pending start_real_reduction(std::byte* address, Index count, RealType type, Reduction how);
   Pending launch(const std::function<std::unique_ptr<Operation>()>& begin);
+  void count_as_waiting(const char* what, const std::function<void()>& work);
   void on_host(const std::function<void()>& collective);
   void copy_to_self(Transfers& transfers);
   void count_sent(Index messages, Index bytes_each);

@@ -59,6 +59,13 @@ class Transport {
   virtual std::unique_ptr<Transport> split(int colour) = 0;
   /// True when data moves only inside `progress` and `finish`, on the core that also computes.
   virtual bool needs_progress() const = 0;
+
+  /// True when no call blocks, and only the device ever waits. The transport then times those waits itself,
+  /// with fewer events than a stopwatch round each call would take.
+  virtual bool times_its_waits() const { return false; }
+  /// Their sum since the last call, with those of all transports split from the same one. Waits for the
+  /// device.
+  virtual double take_wait_seconds() { return 0; }
 };
 
 }  // namespace scalelab

@@ -20,23 +20,15 @@ class EventStopwatch final : public Stopwatch {
   double take_seconds() override {
     device_.synchronize();
     double total = 0;
-    for (std::size_t i = 0; i + 1 < used_; i += 2) {
-      float milliseconds = 0;
-      check_cuda(cudaEventElapsedTime(&milliseconds, events_[i].get(), events_[i + 1].get()),
-                 "reading events");
-      total += milliseconds;
-    }
+    for (std::size_t i = 0; i + 1 < used_; i += 2)
+      total += seconds_between(events_[i].get(), events_[i + 1].get());
     used_ = 0;
-    return total / 1000;
+    return total;
   }
 
  private:
   void record() {
-    if (used_ == events_.size()) {
-      cudaEvent_t event = nullptr;
-      check_cuda(cudaEventCreate(&event), "creating an event");
-      events_.emplace_back(event);
-    }
+    if (used_ == events_.size()) events_.push_back(make_timing_event());
     check_cuda(cudaEventRecord(events_[used_++].get(), device_.stream()), "recording an event");
   }
 
@@ -164,6 +156,10 @@ void CudaDevice::fill(void* to, std::byte value, Index bytes) {
 void CudaDevice::defer(std::function<void()> enqueue) {
   if (deferred_) std::exchange(deferred_, {})();
   deferred_ = std::move(enqueue);
+}
+
+void CudaDevice::record(cudaEvent_t event) const {
+  check_cuda(cudaEventRecord(event, stream_.get()), "recording an event");
 }
 
 bool CudaDevice::is_busy() {

@@ -26,6 +26,8 @@ class CudaDevice final : public GpuDevice {
   /// the chance to have a kernel of its own do the work, and save a launch.
   void defer(std::function<void()> enqueue);
   void withdraw_deferred() { deferred_ = {}; }
+  /// Records the event after the work given so far. What is deferred stays so.
+  void record(cudaEvent_t event) const;
   /// Does not wait. Throws if the stream has failed, or if the watchdog gives up.
   bool is_busy();
 

@@ -39,4 +39,16 @@ CudaEvent mark_stream(cudaStream_t stream) {
   return owned;
 }
 
+CudaEvent make_timing_event() {
+  cudaEvent_t event = nullptr;
+  check_cuda(cudaEventCreate(&event), "creating an event");
+  return CudaEvent(event);
+}
+
+double seconds_between(cudaEvent_t from, cudaEvent_t to) {
+  float milliseconds = 0;
+  check_cuda(cudaEventElapsedTime(&milliseconds, from, to), "reading events");
+  return milliseconds / 1e3;
+}
+
 }  // namespace scalelab

@@ -26,4 +26,8 @@ CudaStream make_stream(StreamPriority priority);
 /// A new event, recorded at the present end of `stream`. It cannot tell the time.
 CudaEvent mark_stream(cudaStream_t stream);
 
+CudaEvent make_timing_event();
+/// The GPU must have reached both. It is negative if `to` came first.
+double seconds_between(cudaEvent_t from, cudaEvent_t to);
+
 }  // namespace scalelab

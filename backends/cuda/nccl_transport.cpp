@@ -1,14 +1,14 @@
 #include <fmt/format.h>
 #include <nccl.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdlib>
-#include <deque>
 #include <optional>
 #include <thread>
 
-#include "backends/cuda/cuda_device.hpp"
 #include "backends/cuda/shared_library.hpp"
+#include "backends/cuda/transfer_stream.hpp"
 #include "backends/nccl_log.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -64,12 +64,6 @@ double nccl_timeout_seconds() {
   return *seconds;
 }
 
-/// When an operation could begin on this rank, and when it was over.
-struct NcclMarks {
-  CudaEvent ready;
-  CudaEvent done;
-};
-
 /// The one stream on which the operations of all of a rank's NCCL communicators run. Two communicators'
 /// kernels running side by side can deadlock.
 class NcclLane {
@@ -83,31 +77,33 @@ class NcclLane {
 
   void add(ncclComm_t comm) { comms_.push_back(comm); }
   void remove(ncclComm_t comm) { std::erase(comms_, comm); }
-  CudaDevice& device() const { return device_; }
 
   /// Runs the calls of `enqueue` as one group, after the work that the device has been given so far.
-  std::shared_ptr<NcclMarks> run(const std::function<void(cudaStream_t)>& enqueue) {
-    forget_finished();
-    auto marks = std::make_shared<NcclMarks>();
-    marks->ready = mark_stream(device_.stream());
-    check_cuda(cudaStreamWaitEvent(stream_.get(), marks->ready.get()), "ordering streams");
-    check_nccl(nccl().ncclGroupStart(), "starting a group");
-    enqueue(stream_.get());
-    check_nccl(nccl().ncclGroupEnd(), "launching a group");
-    marks->done = mark_stream(stream_.get());  // Only now is the group in the stream.
-    unfinished_.push_back(marks);
-    return marks;
+  Index start(const std::function<void(cudaStream_t)>& enqueue) {
+    return stream_.start([&](cudaStream_t stream) {
+      check_nccl(nccl().ncclGroupStart(), "starting a group");
+      enqueue(stream);
+      check_nccl(nccl().ncclGroupEnd(), "launching a group");
+    });
+  }
+  void finish(Index operation) { stream_.finish(operation); }
+
+  double take_wait_seconds() {
+    device_.synchronize();
+    // An operation that has not been finished is known by its number, so all stay until the next time.
+    if (!std::ranges::all_of(stream_.marks(), [](const auto& marks) { return marks.needed != nullptr; }))
+      return 0;
+    double seconds = 0;
+    for (const auto& marks : stream_.marks())
+      seconds += std::max(0.0, seconds_between(marks.needed, marks.done));
+    stream_.clear();
+    first_under_way_ = 0;
+    stuck_since_.reset();
+    return seconds;
   }
 
  private:
   using Clock = std::chrono::steady_clock;
-
-  void forget_finished() {
-    while (!unfinished_.empty() && cudaEventQuery(unfinished_.front()->done.get()) == cudaSuccess) {
-      unfinished_.pop_front();
-      stuck_since_.reset();
-    }
-  }
 
   /// The deadline runs only while one operation could proceed and does not: long kernels do not trip it.
   void watch() {
@@ -116,8 +112,12 @@ class NcclLane {
       check_nccl(nccl().ncclCommGetAsyncError(comm, &status), "being asked for errors");
       if (status != ncclInProgress) check_nccl(status, "moving data");
     }
-    forget_finished();
-    if (unfinished_.empty() || cudaEventQuery(unfinished_.front()->ready.get()) != cudaSuccess) return;
+    const auto& marks = stream_.marks();
+    for (; first_under_way_ < marks.size() && cudaEventQuery(marks[first_under_way_].done) == cudaSuccess;
+         ++first_under_way_)
+      stuck_since_.reset();
+    if (first_under_way_ == marks.size() || cudaEventQuery(marks[first_under_way_].ready) != cudaSuccess)
+      return;
     if (!stuck_since_) stuck_since_ = Clock::now();
     if (std::chrono::duration<double>(Clock::now() - *stuck_since_).count() > timeout_seconds_) {
       throw std::runtime_error(fmt::format(
@@ -128,24 +128,22 @@ class NcclLane {
 
   CudaDevice& device_;
   double timeout_seconds_;
-  CudaStream stream_ = make_stream(StreamPriority::urgent);
+  TransferStream stream_{device_};
   std::vector<ncclComm_t> comms_;
-  std::deque<std::shared_ptr<NcclMarks>> unfinished_;
+  std::size_t first_under_way_ = 0;
   std::optional<Clock::time_point> stuck_since_;
 };
 
 class NcclOperation final : public Operation {
  public:
   NcclOperation(NcclLane& lane, const std::function<void(cudaStream_t)>& enqueue)
-      : device_(lane.device()), marks_(lane.run(enqueue)) {}
+      : lane_(lane), number_(lane.start(enqueue)) {}
 
-  void finish() override {
-    check_cuda(cudaStreamWaitEvent(device_.stream(), marks_->done.get()), "ordering streams");
-  }
+  void finish() override { lane_.finish(number_); }
 
  private:
-  CudaDevice& device_;
-  std::shared_ptr<NcclMarks> marks_;
+  NcclLane& lane_;
+  Index number_;
 };
 
 class NcclTransport final : public Transport {
@@ -196,6 +194,8 @@ class NcclTransport final : public Transport {
 
   int rank() const override { return rank_; }
   bool needs_progress() const override { return false; }
+  bool times_its_waits() const override { return true; }
+  double take_wait_seconds() override { return lane_->take_wait_seconds(); }
 
  private:
   std::shared_ptr<NcclLane> lane_;

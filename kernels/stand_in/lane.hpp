@@ -30,7 +30,8 @@ struct TransferMoments {
   double ready = 0;
   /// How long after that, and after the transfer before, it got onto the wire.
   double launch_seconds = 0;
-  /// The device had done the work that was given before the finish; and it could go on.
+  /// The device had done the work that was given before the finish; and it could go on. Both are
+  /// the transfer's end if a later one had been finished already.
   double needed = 0;
   double resumed = 0;
 };

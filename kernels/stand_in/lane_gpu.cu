@@ -1,9 +1,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <optional>
 
-#include "backends/cuda/cuda_device.hpp"
+#include "backends/cuda/transfer_stream.hpp"
 #include "kernels/stand_in/lane.hpp"
 
 namespace scalelab {
@@ -94,53 +93,41 @@ class GpuLane final : public StandInLane {
   GpuLane& operator=(const GpuLane&) = delete;
 
   void start_clock() override {
-    transfers_.clear();
-    events_used_ = 0;
-    zero_ = mark(device_.stream());
+    stream_.clear();
+    wire_seconds_.clear();
+    device_.record(zero_.get());
   }
 
   void start(const StandInTransfer& transfer) override {
-    cudaEvent_t ready = mark(device_.stream());
-    check_cuda(cudaStreamWaitEvent(stream_.get(), ready), "ordering streams");
-    launch(transfer);
-    transfers_.push_back({ready, mark(stream_.get()), nullptr, transfer.wire_seconds});
+    stream_.start([&](cudaStream_t stream) { launch(transfer, stream); });
+    wire_seconds_.push_back(transfer.wire_seconds);
   }
 
-  void finish(Index transfer) override {
-    Marks& marks = transfers_[transfer];
-    marks.needed = mark(device_.stream());
-    check_cuda(cudaStreamWaitEvent(device_.stream(), marks.done), "ordering streams");
-  }
+  void finish(Index transfer) override { stream_.finish(transfer); }
 
   void note_host_call() override {
-    cudaEvent_t now = mark(device_.stream());
-    transfers_.push_back({now, now, now, 0});
+    stream_.note_moment();
+    wire_seconds_.push_back(0);
   }
 
   std::vector<TransferMoments> moments() override {
     device_.synchronize();
     std::vector<TransferMoments> all;
     double lane_free = 0;
-    for (const Marks& marks : transfers_) {
-      const double ready = seconds_at(marks.ready);
-      const double done = seconds_at(marks.done);
-      const double needed = seconds_at(marks.needed);
-      all.push_back({ready, std::max(0.0, done - marks.wire_seconds - std::max(ready, lane_free)), needed,
-                     std::max(needed, done)});
+    for (const TransferStream::Marks& marks : stream_.marks()) {
+      const double ready = seconds_between(zero_.get(), marks.ready);
+      const double done = seconds_between(zero_.get(), marks.done);
+      const double needed = seconds_between(zero_.get(), marks.needed);
+      const double on_wire = done - wire_seconds_[all.size()];
+      all.push_back(
+          {ready, std::max(0.0, on_wire - std::max(ready, lane_free)), needed, std::max(needed, done)});
       lane_free = done;
     }
     return all;
   }
 
  private:
-  struct Marks {
-    cudaEvent_t ready;
-    cudaEvent_t done;
-    cudaEvent_t needed;
-    double wire_seconds;
-  };
-
-  void launch(const StandInTransfer& transfer) {
+  void launch(const StandInTransfer& transfer, cudaStream_t stream) const {
     const double rate = transfer.wire_seconds > 0
                             ? static_cast<double>(transfer.port_bytes) / transfer.wire_seconds
                             : HUGE_VAL;
@@ -156,36 +143,16 @@ class GpuLane final : public StandInLane {
         batch.deliveries[batch.count++] = transfer.deliveries[i];
         batch.slices += ceil_div(transfer.deliveries[i].bytes, slice_bytes);
       }
-      deliver_and_linger<<<channels, channel_threads, shared_bytes_, stream_.get()>>>(batch);
+      deliver_and_linger<<<channels, channel_threads, shared_bytes_, stream>>>(batch);
       check_launch("the stand-in for NCCL");
     }
   }
 
-  /// Events are used again, so only the warm-up creates any.
-  cudaEvent_t mark(cudaStream_t stream) {
-    if (events_used_ == events_.size()) {
-      cudaEvent_t event = nullptr;
-      check_cuda(cudaEventCreate(&event), "creating an event");
-      events_.emplace_back(event);
-    }
-    cudaEvent_t event = events_[events_used_++].get();
-    check_cuda(cudaEventRecord(event, stream), "recording an event");
-    return event;
-  }
-
-  double seconds_at(cudaEvent_t event) const {
-    float milliseconds = 0;
-    check_cuda(cudaEventElapsedTime(&milliseconds, zero_, event), "reading events");
-    return milliseconds / 1e3;
-  }
-
   CudaDevice& device_;
   std::size_t shared_bytes_;
-  CudaStream stream_ = make_stream(StreamPriority::urgent);
-  std::vector<CudaEvent> events_;
-  std::size_t events_used_ = 0;
-  cudaEvent_t zero_ = nullptr;
-  std::vector<Marks> transfers_;
+  TransferStream stream_{device_};
+  CudaEvent zero_ = make_timing_event();
+  std::vector<double> wire_seconds_;
 };
 
 }  // namespace

@@ -250,6 +250,8 @@ class ThreadTransport final : public Transport {
 
   /// As MPI does between cores, and NCCL does not, so that workloads cut their work as they would in a run.
   bool needs_progress() const override { return end_.device().kind() == DeviceKind::cpu; }
+  /// As NCCL does. The waits that count are those of the replay.
+  bool times_its_waits() const override { return !needs_progress(); }
 
  private:
   ChannelEnd end_;

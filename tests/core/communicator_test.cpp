@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstring>
 #include <numeric>
+#include <thread>
 
 #include "backends/direct_transport.hpp"
 #include "backends/staged_transport.hpp"
@@ -134,6 +135,29 @@ TEST_P(EveryTransport, AnOperationSeesTheWorkQueuedBeforeIt) {
   copy(device, sent.view(), mine.view());
   ranks().finish(ranks().start(round_the_ring, sent.view(), received.view()));
   EXPECT_EQ(fetch(received.view()), counting(500, left));
+}
+
+TEST_P(EveryTransport, TheWaitForALateRankIsCountedOnce) {
+  if (ranks().size() == 1) GTEST_SKIP() << "needs a peer";
+  MirroredBuffer<double> values = filled(2, 0);
+  const auto reduce_both = [&] {
+    Pending first = ranks().start_reduction(values.view().first(1), Reduction::sum);
+    Pending second = ranks().start_reduction(values.view().slice(1, 1), Reduction::max);
+    ranks().finish(std::move(second));
+    ranks().finish(std::move(first));
+  };
+  reduce_both();  // This connects the peers.
+  for (const auto& meet : std::array<std::function<void()>, 2>{reduce_both, [&] { ranks().barrier(); }}) {
+    ranks().barrier();
+    ranks().take_traffic();
+    const auto start = std::chrono::steady_clock::now();
+    if (ranks().is_root()) std::this_thread::sleep_for(std::chrono::milliseconds(400));
+    meet();
+    const double waited = ranks().take_traffic().wait_seconds;
+    EXPECT_LE(waited, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    EXPECT_GE(waited, ranks().is_root() ? 0 : 0.05);
+    EXPECT_EQ(ranks().take_traffic().wait_seconds, 0);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Communicator, EveryTransport, testing::Values("default", "mpi", "staged", "direct"));

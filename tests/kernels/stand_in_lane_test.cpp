@@ -50,8 +50,9 @@ TEST(StandInLane, ItsMomentsAreInOrderAndAGpuWaitsForTheWire) {
   const std::vector<TransferMoments> moments = lane->moments();
   ASSERT_EQ(moments.size(), 3);
   EXPECT_TRUE(std::ranges::is_sorted(std::array{moments[0].ready, moments[1].ready, moments[1].needed,
-                                                moments[1].resumed, moments[0].needed, moments[0].resumed,
-                                                moments[2].ready}));
+                                                moments[1].resumed, moments[2].ready}));
+  EXPECT_NEAR(moments[0].resumed, moments[0].needed, wire_seconds / 10)
+      << "the later transfer's wait covers it";
   EXPECT_GE(moments[1].resumed - moments[0].ready, test::on_gpu() ? 1.99 * wire_seconds : 0);
 }
 

@@ -112,8 +112,8 @@ class PowerSteps final : public Instance {
     Pending values = grid_column_->start(feedback_, y_.view(), next_x_.view());
     gemv_->find_largest_magnitude(y_.view(), largest_.view());
     Pending largest = grid_column_->start_reduction(largest_.view(), Reduction::max);
+    grid_column_->finish(std::move(largest));  // On a GPU, the wait for the later one serves both.
     grid_column_->finish(std::move(values));
-    grid_column_->finish(std::move(largest));
     gemv_->divide(next_x_.view(), largest_.view());
   }
 
