@@ -107,13 +107,12 @@ struct StorageKey {
   }
 };
 
-/// Reads both counts off the starts of the storage keys, so that one download fetches them.
+/// Reads both counts off the starts of the storage keys.
 struct CountSorted {
   const Slot* starts;
   CellGrid grid;
-  SortedAtoms* counts;
 
-  constexpr void operator()(Index i) const { counts[i] = {starts[2 * grid.cells()], starts[grid.cells()]}; }
+  constexpr SortedAtoms operator()() const { return {starts[2 * grid.cells()], starts[grid.cells()]}; }
 };
 
 template <class Real>

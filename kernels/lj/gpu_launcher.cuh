@@ -83,6 +83,11 @@ class GpuLauncher {
     add_errand().started = total;
   }
   void stop_stopwatch(Nanoseconds* total) {
+    if (errands_.started == total) {  // The GPU has been given nothing in between.
+      errands_.started = nullptr;
+      if (!errands_.any()) device_.withdraw_deferred();
+      return;
+    }
     if (errands_.started != nullptr || errands_.stopped != nullptr) flush();
     add_errand().stopped = total;
   }

@@ -40,6 +40,14 @@ struct DriftAll {
   }
 };
 
+/// Writes straight to the host's memory, which saves a copy and two waits for the stream.
+struct PostCounts {
+  CountSorted count;
+  SortedAtoms* counts;
+
+  __device__ void operator()(Index i) const { counts[i] = count(); }
+};
+
 /// The loops of KernelsOn, with CUDA. Their results do not depend on the order in which threads run.
 class GpuLoops {
  public:
@@ -48,7 +56,8 @@ class GpuLoops {
         scan_(launcher_),
         select_(launcher_, scan_),
         sort_(launcher_, scan_),
-        motions_(device, 2) {
+        motions_(device, 2),
+        counts_(device, 1, MemorySpace::staging) {
     fill_zero(device, motions_.view());
   }
 
@@ -58,6 +67,13 @@ class GpuLoops {
   template <class Rule>
   void for_each(Index count, const Rule& rule) {
     launch_for_each(launcher_, count, rule);
+  }
+
+  SortedAtoms count(const CountSorted& rule) {
+    SortedAtoms* counts = counts_.view().address();
+    *counts = {unwritten<Index>, unwritten<Index>};
+    for_each(1, PostCounts{rule, counts});
+    return {launcher_.await(&counts->all), launcher_.await(&counts->interior)};
   }
 
   template <class Real>
@@ -88,6 +104,7 @@ class GpuLoops {
   GpuSelect select_;
   GpuSort sort_;
   Buffer<float> motions_;
+  Buffer<SortedAtoms> counts_;
   int turn_ = 0;
 };
 

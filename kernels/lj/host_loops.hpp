@@ -23,6 +23,11 @@ class HostLoops {
     for (Index i = 0; i < count; ++i) rule(i);
   }
 
+  SortedAtoms count(const CountSorted& rule) {
+    SortedAtoms counts = rule();
+    return download(device_, View<SortedAtoms>{&counts, 1}).front();
+  }
+
   template <class Move, class Pack>
   void drift(Index atoms, Move move, Index ghosts, const Pack& pack) {
     float most = 0;

@@ -13,6 +13,7 @@ namespace scalelab::lj {
 ///   sort(count, key_of, starts, put)            calls put(place, i) with each i's place in the order of the
 ///                                               keys. starts[k] is the number of keys below k, and no key is
 ///                                               beyond the last k; stable, but for keys equal to that
+///   count(rule)                                 returns rule() to the host
 ///   motion(), post_motion(), take_motion(), make_stopwatch()
 template <class Real, class Loops>
 class KernelsOn : public Kernels<Real> {
@@ -21,12 +22,10 @@ class KernelsOn : public Kernels<Real> {
   using typename Kernels<Real>::Routes;
 
   KernelsOn(Device& device, const PairSpace& space)
-      : device_(device),
-        loops_(device),
+      : loops_(device),
         grid_(make_cell_grid(space, device.kind())),
         anchors_(device),
-        starts_(device, 2 * Index{grid_.cells()} + 1),
-        sorted_(device, 1) {}
+        starts_(device, 2 * Index{grid_.cells()} + 1) {}
 
   std::unique_ptr<Stopwatch> make_stopwatch() final { return loops_.make_stopwatch(); }
 
@@ -65,10 +64,7 @@ class KernelsOn : public Kernels<Real> {
                 Reorder<Real>{Pointers::of(from), Pointers::of(to)});
   }
 
-  SortedAtoms count_sorted() final {
-    loops_.for_each(1, CountSorted{starts_.view().address(), grid_, sorted_.view().address()});
-    return download(device_, sorted_.view()).front();
-  }
+  SortedAtoms count_sorted() final { return loops_.count(CountSorted{starts_.view().address(), grid_}); }
 
   void kick_and_drift(AtomViews<Real> atoms, View<const Vec3<Real>> accelerations, const Leap& leap,
                       View<const Pick> picks, Routes routes, const DriftOutput<Real>& output) final {
@@ -112,12 +108,10 @@ class KernelsOn : public Kernels<Real> {
     return {positions.address(), routing.routes.address(), narrow<int>(routing.routes.size()), routing.core};
   }
 
-  Device& device_;
   Loops loops_;
   CellGrid grid_;
   GrowingBuffer<Vec3<float>> anchors_;
   Buffer<Slot> starts_;
-  Buffer<SortedAtoms> sorted_;
 };
 
 }  // namespace scalelab::lj

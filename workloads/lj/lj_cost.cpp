@@ -68,11 +68,12 @@ StepCost dynamics_cost(const Setup& setup, DeviceKind device, int ranks) {
 
   const HaloShape halo = halo_shape(domain);
   const double rebuilds = setup.skin > 0 ? std::min(1.0, top_speed * setup.dt / (setup.skin / 2)) : 1;
-  cost.messages_sent = 1 + halo.peers * (1 + rebuilds);
+  cost.messages_sent = 1 - rebuilds + halo.peers * (1 + rebuilds);
   cost.bytes_sent = halo.foreign_volume * space.density * 4 * real;
-  // The agreement and the halo; in a rebuild also the migrants, two swaps of counts and the census.
-  cost.serial_messages =
-      device_rounds(ranks, device) + 1 + rebuilds * (1 + host_hop(device) * (2 + tree_rounds(ranks)));
+  // The halo and the agreement. A rebuild has the hosts agree, and adds the migrants, two swaps of counts and
+  // the census.
+  cost.serial_messages = 1 + (1 - rebuilds) * device_rounds(ranks, device) +
+                         rebuilds * (1 + host_hop(device) * (2 + 2 * tree_rounds(ranks)));
   cost.serial_bytes = cost.bytes_sent;
   cost.primitive = Primitive::alltoall;
   cost.overlap = (1 - rebuilds) * halo.interior_volume * space.density / owned;

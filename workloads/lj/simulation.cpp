@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "decomposition/partition.hpp"
@@ -61,17 +63,13 @@ void Simulation<Real>::step() {
         false);
   }
   skin_.observe(std::sqrt(motion));
-  if (skin_.is_used_up()) {
-    ++tally_.rebuilds;
-    skin_.renew();
-    clock_.time("migration", [&] { migrate(); });
-    rebuild_halo_and_lists();
-    accelerate({0, owned_});
-    drift_ahead();
-  } else if (!runs_ahead) {
-    accelerate_behind_halo(Agreement::done);
-    drift_ahead();
-  }
+  if (runs_ahead && !skin_.is_used_up()) return;
+  ++tally_.rebuilds;
+  skin_.renew();
+  clock_.time("migration", [&] { migrate(); });
+  rebuild_halo_and_lists();
+  accelerate({0, owned_});
+  drift_ahead();
 }
 
 template <class Real>
@@ -108,24 +106,15 @@ void Simulation<Real>::adopt_drift() {
   owed_kick_ = setup_.dt / 2;
 }
 
-template <class Real>
-Pending Simulation<Real>::start_agreement() {
-  return world_.start_reduction(kernels_->motion(), Reduction::max);
-}
-
-template <class Real>
-void Simulation<Real>::finish_agreement(Pending agreement) {
-  world_.finish(std::move(agreement));
-  kernels_->post_motion();
-}
-
-/// Returns the largest motion on any rank.
+/// Returns the largest motion on any rank. A rebuild follows, so the hosts may as well agree on it: they
+/// are quicker than the devices.
 template <class Real>
 float Simulation<Real>::await_motion() {
   float motion = 0;
-  clock_.time("integration", [&] {
-    finish_agreement(start_agreement());
+  clock_.time("migration", [&] {
+    kernels_->post_motion();
     motion = kernels_->take_motion();
+    if (!is_alone()) motion = static_cast<float>(world_.max(motion));
   });
   return motion;
 }
@@ -133,23 +122,22 @@ float Simulation<Real>::await_motion() {
 /// Returns the same motion, but first gives the device the rest of the step.
 template <class Real>
 float Simulation<Real>::run_ahead_of_motion() {
-  accelerate_behind_halo(Agreement::with_halo);
+  accelerate_behind_halo();
   drift_ahead();
   return kernels_->take_motion();
 }
 
 template <class Real>
-void Simulation<Real>::accelerate_behind_halo(Agreement when) {
-  const bool agrees = when == Agreement::with_halo;
+void Simulation<Real>::accelerate_behind_halo() {
   if (is_alone()) {
-    if (agrees) kernels_->post_motion();
+    kernels_->post_motion();
     return accelerate({0, owned_});
   }
   Pending halo;
   Pending agreement;
   clock_.time("halo", [&] {
     halo = start_halo();
-    if (agrees) agreement = start_agreement();
+    agreement = world_.start_reduction(kernels_->motion(), Reduction::max);
   });
   const Index pieces = world_.needs_progress()
                            ? std::clamp<Index>(interior_ / fewest_atoms_in_piece, 1, most_interior_pieces)
@@ -159,8 +147,9 @@ void Simulation<Real>::accelerate_behind_halo(Agreement when) {
     accelerate(BlockPartition(interior_, pieces).range(piece));
   }
   clock_.time("halo", [&] {
+    world_.finish(std::move(agreement));  // On a GPU, the wait for the later one serves both.
     world_.finish(std::move(halo));
-    if (agrees) finish_agreement(std::move(agreement));
+    kernels_->post_motion();
   });
   accelerate(boundary());
 }

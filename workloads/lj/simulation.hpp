@@ -43,9 +43,6 @@ class Simulation {
   PhaseClock& clock() { return clock_; }
 
  private:
-  /// When the ranks agree on the largest motion of a step.
-  enum class Agreement { done, with_halo };
-
   struct AtomStore {
     /// All slots: own atoms, ghosts, and the spare one.
     GrowingBuffer<Position<Real>> positions;
@@ -71,11 +68,9 @@ class Simulation {
 
   void drift_ahead();
   void adopt_drift();
-  Pending start_agreement();
-  void finish_agreement(Pending agreement);
   float await_motion();
   float run_ahead_of_motion();
-  void accelerate_behind_halo(Agreement when);
+  void accelerate_behind_halo();
   void accelerate(Range range);
 
   void migrate();

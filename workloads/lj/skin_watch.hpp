@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cmath>
-
 namespace scalelab::lj {
 
 /// Follows the largest distance of any atom from where the lists were built. No pair inside the cutoff can be
@@ -18,16 +16,14 @@ class SkinWatch {
   bool is_used_up() const { return distance_ > limit_; }
   void renew() { distance_ = 0; }
 
-  /// Guesses whether the lists will hold in the next step. A wrong guess costs time, and changes no result.
-  bool is_likely_to_last() const { return distance_ + caution * growth_ <= limit_; }
+  /// Guesses whether the lists will hold in the next step: the distance grows almost evenly. A wrong guess
+  /// costs time, and misses no pair.
+  bool is_likely_to_last() const { return distance_ + growth_ <= limit_; }
 
  private:
-  /// The distance grows almost evenly, but faster once a faster atom takes the lead.
-  static constexpr double caution = 1.25;
-
   double limit_;
   double distance_ = 0;
-  double growth_ = HUGE_VAL;
+  double growth_ = 0;
 };
 
 }  // namespace scalelab::lj
