@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "analysis/program_point.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
@@ -79,7 +81,9 @@ Figure figure_of_launches(const JudgedLaunches& launches, const CurveInfo& curve
   Figure figure = figure_of_times(launches.size() > 1 ? medians : samples, launches.size() > 1,
                                   work_behind(curve.unit, count, first.work.value_or(1)), curve.unit);
   if (const auto& range = first.rehearsed; range && first.rehearsal) {
-    const Spread sampled = figure.spread.value_or(Spread{*figure.seconds, *figure.seconds});
+    // Samples that are too few for an interval still have a spread.
+    const auto [shortest, longest] = std::ranges::minmax(launches.size() > 1 ? medians : samples);
+    const Spread sampled = figure.spread.value_or(Spread{shortest, longest});
     const auto widened = [&](double low, double high) {
       return Spread{.low = sampled.low * low,
                     .high = sampled.high * high,

@@ -22,6 +22,9 @@
 namespace scalelab {
 namespace {
 
+/// Either way, for cores that share caches and memory: in a run they keep in step, and in a rehearsal not.
+constexpr double shared_cache_range = 1.15;
+
 std::unique_ptr<Device> open_stand_in(DeviceKind device) {
   if (device == DeviceKind::gpu) return open_gpu(0);
   return std::make_unique<HostDevice>();
@@ -144,6 +147,8 @@ void rehearse_run(const Workload& workload, const Problem& problem, const Option
   } else if (shape.device == DeviceKind::cpu && rehearsal.timed_together < shape.ranks_per_node()) {
     work.range = kernel_range;
     assumptions.emplace_back("Some ranks were timed with fewer busy neighbours than their node would have");
+  } else if (rehearsal.timed_together > 1) {
+    work.range = shared_cache_range;
   }
   RehearsedTimes times = replay_rehearsal(recording.schedule, recording.samples, network, work);
   std::ranges::move(assumptions, std::back_inserter(times.range.assumptions));

@@ -93,7 +93,7 @@ def test_every_table_and_figure_says_that_it_is_rehearsed(rehearsed):
         (count, "rehearsed", "rehearsed range") for count in "128"
     ]
     assert all(
-        float(row["low"]) <= float(row["value"]) <= float(row["high"]) and row["load_balance"] for row in rows
+        float(row["low"]) < float(row["value"]) < float(row["high"]) and row["load_balance"] for row in rows
     )
 
     both = folder / "both"
