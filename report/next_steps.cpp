@@ -37,6 +37,13 @@ double start_up_of(const Curve& curve, const EfficiencyFactors& factors) {
   return curve.kind == FigureKind::wall ? factors.start_up.value_or(HUGE_VAL) : HUGE_VAL;
 }
 
+/// A profile has no split for ranks that share a GPU.
+bool would_gain_from_a_profile(const Curve& curve) {
+  if (!curve.is_program() || curve.program()->is_profiled || !curve.limit || !curve.limit->next) return false;
+  const Resources& resources = curve.points[*curve.limit->next].resources;
+  return resources.ranks > 1 && (!curve.is_on_gpus() || resources.gpus >= resources.ranks);
+}
+
 bool is_limited_by_start_up(const Curve& curve) {
   if (!curve.limit || !curve.limit->next) return false;
   const auto& factors = curve.points[*curve.limit->next].factors;
@@ -105,11 +112,7 @@ std::vector<std::string> next_steps(const Analysis& analysis) {
         "Time each count six times or more, a row for each, to get intervals"},
        {is_limited_by_start_up,
         "Start-up ends the scaling: run longer, or give a `metric` that leaves it out"},
-       {[](const Curve& curve) {
-          return curve.is_program() && !curve.program()->is_profiled && !curve.is_on_gpus() && curve.limit &&
-                 curve.limit->next && curve.points[*curve.limit->next].resources.ranks > 1;
-        },
-        "Add profile = true, to see why the scaling ends"},
+       {would_gain_from_a_profile, "Add profile = true, to see why the scaling ends"},
        {limited_by(&EfficiencyFactors::communication),
         "Communication ends the scaling: stay below that count, or give each rank more work"},
        {limited_by(&EfficiencyFactors::load_balance),
