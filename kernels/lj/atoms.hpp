@@ -104,6 +104,8 @@ struct Leap {
   double dt = 0;
   /// An atom that moves further than this at once has blown up.
   double longest_step = 0;
+  /// Whether the motion is the larger of this drift's and the last one's.
+  bool keeps_motion = false;
 };
 
 /// What a drift writes. None of it may overlap what the drift reads.

@@ -77,11 +77,12 @@ class GpuLoops {
   }
 
   template <class Real>
-  void drift(Index atoms, const DriftAtom<Real>& move, Index ghosts, const PackGhost<Real>& pack) {
-    float* last_motion = motion().address();
-    turn_ = 1 - turn_;
+  void drift(Index atoms, const DriftAtom<Real>& move, Index ghosts, const PackGhost<Real>& pack,
+             bool keeps_motion) {
+    if (!keeps_motion) turn_ = 1 - turn_;
+    float* next_motion = motions_.view().address() + (1 - turn_);
     launcher_.launch(std::max<Index>(atoms + ghosts, 1),
-                     DriftAll<Real>{atoms, move, ghosts, pack, motion().address(), last_motion});
+                     DriftAll<Real>{atoms, move, ghosts, pack, motion().address(), next_motion});
   }
   View<float> motion() { return motions_.view().slice(turn_, 1); }
   void post_motion() { launcher_.post(motion().address()); }

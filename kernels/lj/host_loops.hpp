@@ -29,8 +29,8 @@ class HostLoops {
   }
 
   template <class Move, class Pack>
-  void drift(Index atoms, Move move, Index ghosts, const Pack& pack) {
-    float most = 0;
+  void drift(Index atoms, Move move, Index ghosts, const Pack& pack, bool keeps_motion) {
+    float most = keeps_motion ? motion_ : 0;
 #pragma omp parallel for schedule(static) firstprivate(move) reduction(max : most) if (atoms > worth_threads)
     for (Index i = 0; i < atoms; ++i) most = std::max(most, move(i));
     for_each(ghosts, pack);

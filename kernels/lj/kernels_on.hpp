@@ -8,7 +8,7 @@ namespace scalelab::lj {
 /// All but the lists and the pair forces, written once over the parallel loops of a device. `Loops` has:
 ///
 ///   for_each(count, rule)                       calls rule(i)
-///   drift(atoms, move, ghosts, pack)            calls move(i), then pack(i); the largest move is the motion
+///   drift(atoms, move, ghosts, pack, keeps)     calls move(i), then pack(i); the largest move is the motion
 ///   select(router, candidates, picks, counts)   see Kernels::select
 ///   sort(count, key_of, starts, put)            calls put(place, i) with each i's place in the order of the
 ///                                               keys. starts[k] is the number of keys below k, and no key is
@@ -80,7 +80,8 @@ class KernelsOn : public Kernels<Real> {
                                  output.slots.address(), anchors_.size(), output.velocities.address()},
                  picks.size(),
                  PackGhost<Real>{picks.address(), routes.address(), output.slots.address(),
-                                 output.packed_ghosts.address()});
+                                 output.packed_ghosts.address()},
+                 leap.keeps_motion);
   }
 
   View<float> motion() final { return loops_.motion(); }

@@ -200,17 +200,18 @@ TEST(LjKernels, ReportsTheLargestMotionOfEachDrift) {
   Buffer<Vec3<double>> next_velocities(device, count);
   const auto kernels = make_kernels<double>(device, space_of(13, 1, 1));
   kernels->build_lists(slots.view(), count);
-  const auto motion_at = [&](double speed) {
+  const auto motion_at = [&](double speed, bool keeps_motion = false) {
     std::vector<Vec3<double>> speeds(count);
     speeds.back().y = speed;
     auto velocities = on_device(device, speeds);
     kernels->kick_and_drift({slots.view().first(count), velocities.view(), ids.view()}, accelerations.view(),
-                            {.kick = 2, .dt = 0.01, .longest_step = 1}, {}, {},
+                            {.kick = 2, .dt = 0.01, .longest_step = 1, .keeps_motion = keeps_motion}, {}, {},
                             {next_slots.view(), next_velocities.view(), {}});
     kernels->post_motion();
     return kernels->take_motion();
   };
   EXPECT_NEAR(motion_at(48), 0.25, 1e-6);
+  EXPECT_NEAR(motion_at(8, true), 0.25, 1e-6) << "the larger motion is kept";
   EXPECT_EQ(motion_at(99), HUGE_VALF);
   EXPECT_NEAR(motion_at(8), 0.01, 1e-6);
   EXPECT_EQ(motion_at(std::nan("")), HUGE_VALF);

@@ -96,8 +96,8 @@ PlainDynamics flying_block(lj::Vec3<int> atoms, Point box) {
   return system;
 }
 
-void expect_plain_dynamics(PlainDynamics system, const Arguments& more = {}, double tolerance = 1e-9) {
-  const int steps = steps_are_slow() ? 4 : 14;
+void expect_plain_dynamics(PlainDynamics system, const Arguments& more = {}, double tolerance = 1e-9,
+                           int steps = steps_are_slow() ? 4 : 14) {
   Arguments arguments{"nbody-lj", "--input", system.as_file(), "--steps", std::to_string(steps)};
   arguments.insert(arguments.end(), more.begin(), more.end());
   const Solution solution = solve(arguments);
@@ -148,6 +148,17 @@ TEST(NbodyLj, FollowsPlainDynamicsWhenTheListsRunOutSoonerThanGuessed) {
   expect_plain_dynamics(
       {.box = {12, 12, 12}, .positions = {{3, 3, 5.5}, {3, 3, 6.5}}, .velocities = {{}, {}}},
       {"--skin", "0.002"});
+}
+
+TEST(NbodyLj, RetracesUnobservedStepsThatMissedAPair) {
+  // Two atoms fly apart from rest. The first step is so short that the next seven go unobserved, and in the
+  // sixth one atom reaches a third that is not in its list. The shorter run ends before any agreement.
+  for (const int steps : {7, 14}) {
+    expect_plain_dynamics({.box = {12, 12, 12},
+                           .positions = {{3, 3, 4.1}, {3, 3, 5}, {3, 3, 7.541}},
+                           .velocities = {{}, {}, {}}},
+                          {"--skin", "0.04"}, 1e-9, steps);
+  }
 }
 
 TEST(NbodyLj, DrainsTheDeviceOnlyToRebuild) {

@@ -33,8 +33,9 @@ TEST(NbodyLj, RecordsItsPhasesAndTheBytesOfItsHalo) {
                                                          testing::Key("integration"), testing::Key("lists"),
                                                          testing::Key("migration")));
   }
+  // The second step needs no agreement.
   const Index agreement_bytes = world().size() > 1 ? world().size() * bytes_of<float> : 0;
-  EXPECT_EQ((solution.result("halo_bytes_per_step") + static_cast<double>(agreement_bytes)) * 2, sent);
+  EXPECT_EQ(2 * solution.result("halo_bytes_per_step") + static_cast<double>(agreement_bytes), sent);
   EXPECT_EQ(sent > 0, world().size() > 1);
 }
 

@@ -48,7 +48,10 @@ class Dynamics final : public Instance {
 
   std::map<std::string, double> take_phase_seconds() override { return simulation_.clock().take_seconds(); }
 
-  void download() override { final_ = snapshot(); }
+  void download() override {
+    simulation_.settle();
+    final_ = snapshot();
+  }
 
   Findings check() override {
     const std::vector<double> energies = atom_energies();

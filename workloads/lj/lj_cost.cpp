@@ -5,6 +5,7 @@
 
 #include "workloads/cost_terms.hpp"
 #include "workloads/lj/domain.hpp"
+#include "workloads/lj/skin_watch.hpp"
 
 namespace scalelab::lj {
 namespace {
@@ -68,11 +69,12 @@ StepCost dynamics_cost(const Setup& setup, DeviceKind device, int ranks) {
 
   const HaloShape halo = halo_shape(domain);
   const double rebuilds = setup.skin > 0 ? std::min(1.0, top_speed * setup.dt / (setup.skin / 2)) : 1;
-  cost.messages_sent = 1 - rebuilds + halo.peers * (1 + rebuilds);
+  const double agreements = 1 - rebuilds - std::max(0.0, SkinWatch::safe_share - 2 * rebuilds);
+  cost.messages_sent = agreements + halo.peers * (1 + rebuilds);
   cost.bytes_sent = halo.foreign_volume * space.density * 4 * real;
   // The halo and the agreement. A rebuild has the hosts agree, and adds the migrants, two swaps of counts and
   // the census.
-  cost.serial_messages = 1 + (1 - rebuilds) * device_rounds(ranks, device) +
+  cost.serial_messages = 1 + agreements * device_rounds(ranks, device) +
                          rebuilds * (1 + host_hop(device) * (2 + 2 * tree_rounds(ranks)));
   cost.serial_bytes = cost.bytes_sent;
   cost.primitive = Primitive::alltoall;

@@ -27,9 +27,12 @@ class Shipment {
     upload(world.device(), routes_.view(), routes);
   }
 
-  /// Collective. Picks from the atoms at `candidates`, and learns how many will arrive.
-  void prepare(Kernels<Real>& kernels, View<const Position<Real>> positions, Range candidates) {
+  /// Picks from the atoms at `candidates`.
+  void select(Kernels<Real>& kernels, View<const Position<Real>> positions, Range candidates) {
     kernels.select(positions, candidates, routing(), picks_, sent_);
+  }
+  /// Collective. Learns how many will arrive.
+  void plan_exchange() {
     swap_counts();
     exchange_ = plan_.exchange(sent_, received_);
   }

@@ -30,6 +30,7 @@ Simulation<Real>::Simulation(Setup setup, const Domain& domain, Communicator& wo
       skin_(setup_.skin),
       store_(world.device()),
       next_store_(world.device()),
+      store_at_rebuild_(world.device()),
       accelerations_(world.device()),
       outgoing_ghosts_(world.device()),
       emigrants_(world.device()),
@@ -44,17 +45,58 @@ void Simulation<Real>::start_from(View<const Atom<Real>> atoms) {
   kernels_->unpack(atoms, store_.resize(owned_, 0));
   rebuild_halo_and_lists();
   poison(world_.device(), accelerations_.view());
-  accelerate({0, owned_});
-  drift_ahead();
+  begin_on_new_lists();
   tally_ = {};
 }
 
 template <class Real>
-void Simulation<Real>::step() {
+void Simulation<Real>::advance(Watch watch) {
   ++tally_.steps;
   adopt_drift();
+  if (watch == Watch::none) {
+    skin_.pass_over_step();
+    return run_ahead(watch);
+  }
   const bool runs_ahead = skin_.is_likely_to_last();
-  const float motion = runs_ahead ? run_ahead_of_motion() : await_motion();
+  if (runs_ahead) {
+    run_ahead(watch);
+    const float motion = kernels_->take_motion();
+    if (skin_.has_unobserved_steps() && !skin_.lasts_for(std::sqrt(motion))) return retrace();
+    observe(motion);
+    if (!skin_.is_used_up()) return;
+  }
+  clock_.time("migration", [&] {
+    // The hosts must wait for the device here anyway, and are quicker to agree.
+    if (!runs_ahead) kernels_->post_motion();
+    pick_emigrants();
+    if (!runs_ahead) observe(agree_on_posted_motion());
+    exchange_migrants();
+  });
+  ++tally_.rebuilds;
+  rebuild_halo_and_lists();
+  begin_on_new_lists();
+}
+
+template <class Real>
+void Simulation<Real>::settle() {
+  if (!skin_.has_unobserved_steps()) return;
+  kernels_->post_motion();
+  if (!skin_.lasts_for(std::sqrt(agree_on_posted_motion()))) retrace();
+}
+
+/// Some step since the last rebuild may have missed a pair, so all are taken again, each with an agreement.
+template <class Real>
+void Simulation<Real>::retrace() {
+  const Index steps = steps_since_rebuild_;
+  tally_.steps -= steps;
+  store_.swap_motion(store_at_rebuild_);
+  owed_kick_ = kick_owed_at_rebuild_;
+  begin_on_new_lists();
+  for (Index step = 0; step < steps; ++step) advance(Watch::agreed);
+}
+
+template <class Real>
+void Simulation<Real>::observe(float motion) {
   if (std::isinf(motion)) {
     throw AgreedError(
         fmt::format("the run blew up in step {}: an atom moved further than the cutoff at once. "
@@ -63,19 +105,19 @@ void Simulation<Real>::step() {
         false);
   }
   skin_.observe(std::sqrt(motion));
-  if (runs_ahead && !skin_.is_used_up()) return;
-  ++tally_.rebuilds;
-  skin_.renew();
-  clock_.time("migration", [&] { migrate(); });
-  rebuild_halo_and_lists();
-  accelerate({0, owned_});
-  drift_ahead();
+}
+
+/// Returns the largest on any rank.
+template <class Real>
+float Simulation<Real>::agree_on_posted_motion() {
+  const float motion = kernels_->take_motion();
+  return is_alone() ? motion : static_cast<float>(world_.max(motion));
 }
 
 template <class Real>
 void Simulation<Real>::step_on_old_lists() {
   adopt_drift();
-  run_ahead_of_motion();
+  run_ahead(Watch::none);
 }
 
 template <class Real>
@@ -87,11 +129,23 @@ Snapshot<Real> Simulation<Real>::snapshot(Range range) {
           static_cast<Real>(owed_kick_)};
 }
 
+template <class Real>
+void Simulation<Real>::begin_on_new_lists() {
+  skin_.renew();
+  steps_since_rebuild_ = 0;
+  kick_owed_at_rebuild_ = owed_kick_;
+  accelerate({0, owned_});
+  drift_ahead(Watch::agreed);
+}
+
 /// Drifts the atoms, and packs the next step's halo.
 template <class Real>
-void Simulation<Real>::drift_ahead() {
+void Simulation<Real>::drift_ahead(Watch of_last_drift) {
   // An atom that has not blown up is then less than a halo's width from its block, so a link leads to it.
-  const Leap leap{.kick = owed_kick_ + setup_.dt / 2, .dt = setup_.dt, .longest_step = setup_.cutoff};
+  const Leap leap{.kick = owed_kick_ + setup_.dt / 2,
+                  .dt = setup_.dt,
+                  .longest_step = setup_.cutoff,
+                  .keeps_motion = of_last_drift == Watch::none};
   const DriftOutput<Real> output{next_store_.positions.view(), next_store_.velocities.view().first(owned_),
                                  packed_ghosts(next_store_)};
   clock_.time("integration", [&] {
@@ -101,43 +155,35 @@ void Simulation<Real>::drift_ahead() {
 
 template <class Real>
 void Simulation<Real>::adopt_drift() {
-  std::swap(store_.positions, next_store_.positions);
-  std::swap(store_.velocities, next_store_.velocities);
+  if (steps_since_rebuild_++ == 0 && !is_alone()) {
+    store_at_rebuild_.positions.resize(store_.positions.size());
+    store_at_rebuild_.velocities.resize(owned_);
+    store_.swap_motion(store_at_rebuild_);
+  }
+  store_.swap_motion(next_store_);
   owed_kick_ = setup_.dt / 2;
 }
 
-/// Returns the largest motion on any rank. A rebuild follows, so the hosts may as well agree on it: they
-/// are quicker than the devices.
+/// Gives the device the rest of the step, and the next one's drift.
 template <class Real>
-float Simulation<Real>::await_motion() {
-  float motion = 0;
-  clock_.time("migration", [&] {
-    kernels_->post_motion();
-    motion = kernels_->take_motion();
-    if (!is_alone()) motion = static_cast<float>(world_.max(motion));
-  });
-  return motion;
+void Simulation<Real>::run_ahead(Watch watch) {
+  accelerate_behind_halo(watch);
+  drift_ahead(watch);
 }
 
-/// Returns the same motion, but first gives the device the rest of the step.
+/// An agreed motion is posted.
 template <class Real>
-float Simulation<Real>::run_ahead_of_motion() {
-  accelerate_behind_halo();
-  drift_ahead();
-  return kernels_->take_motion();
-}
-
-template <class Real>
-void Simulation<Real>::accelerate_behind_halo() {
+void Simulation<Real>::accelerate_behind_halo(Watch watch) {
+  const bool agrees = watch == Watch::agreed;
   if (is_alone()) {
-    kernels_->post_motion();
+    if (agrees) kernels_->post_motion();
     return accelerate({0, owned_});
   }
   Pending halo;
   Pending agreement;
   clock_.time("halo", [&] {
     halo = start_halo();
-    agreement = world_.start_reduction(kernels_->motion(), Reduction::max);
+    if (agrees) agreement = world_.start_reduction(kernels_->motion(), Reduction::max);
   });
   const Index pieces = world_.needs_progress()
                            ? std::clamp<Index>(interior_ / fewest_atoms_in_piece, 1, most_interior_pieces)
@@ -149,7 +195,7 @@ void Simulation<Real>::accelerate_behind_halo() {
   clock_.time("halo", [&] {
     world_.finish(std::move(agreement));  // On a GPU, the wait for the later one serves both.
     world_.finish(std::move(halo));
-    kernels_->post_motion();
+    if (agrees) kernels_->post_motion();
   });
   accelerate(boundary());
 }
@@ -160,15 +206,22 @@ void Simulation<Real>::accelerate(Range range) {
   clock_.time("forces", [&] { kernels_->accelerate(range, store_.positions.view(), accelerations_.view()); });
 }
 
-/// Appends the immigrants. The emigrants stay, marked, until the atoms are sorted.
+/// The emigrants stay, marked, until the atoms are sorted.
 template <class Real>
-void Simulation<Real>::migrate() {
+void Simulation<Real>::pick_emigrants() {
   if (is_alone()) return kernels_->wrap(atoms().positions, migration_.routing());
-  migration_.prepare(*kernels_, store_.positions.view(), boundary());
-  const View<Atom<Real>> emigrants = emigrants_.resize(migration_.picks().size());
+  migration_.select(*kernels_, store_.positions.view(), boundary());
+  kernels_->pack_emigrants(migration_.picks(), migration_.routes(), atoms(),
+                           emigrants_.resize(migration_.picks().size()));
+}
+
+/// Appends the immigrants.
+template <class Real>
+void Simulation<Real>::exchange_migrants() {
+  if (is_alone()) return;
+  migration_.plan_exchange();
   const View<Atom<Real>> immigrants = immigrants_.resize(migration_.arriving());
-  kernels_->pack_emigrants(migration_.picks(), migration_.routes(), atoms(), emigrants);
-  world_.finish(world_.start(migration_.exchange(), emigrants, immigrants));
+  world_.finish(world_.start(migration_.exchange(), emigrants_.view(), immigrants));
   const Range appended{owned_, owned_ + immigrants.size()};
   kernels_->unpack(immigrants, store_.resize(appended.end, owned_).slice(appended));
   owned_ = appended.end;
@@ -199,9 +252,10 @@ void Simulation<Real>::require_all_atoms() {
 template <class Real>
 void Simulation<Real>::rebuild_halo_and_lists() {
   clock_.time("lists", [&] { sort_atoms(); });
-  if (!is_alone()) clock_.time("migration", [&] { require_all_atoms(); });
   clock_.time("halo", [&] {
-    halo_.prepare(*kernels_, store_.positions.view(), boundary());
+    halo_.select(*kernels_, store_.positions.view(), boundary());
+    halo_.plan_exchange();
+    if (!is_alone()) require_all_atoms();
     const Index slots = owned_ + ghosts() + 1;
     if (slots > most_slots)
       throw std::overflow_error("too many atoms and ghosts on one rank; use more ranks");
@@ -234,9 +288,10 @@ double simulation_bytes(const Setup& setup, const Domain& domain, DeviceKind dev
   const auto real = static_cast<double>(element_bytes(setup.precision));
   const double owned = static_cast<double>(setup.atoms) / domain.grid().ranks();
   const double slots = domain.pair_space().expected_slots();
-  const double store = 4 * real * slots + (3 * real + sizeof(Index)) * owned;
+  const double stores = (domain.grid().ranks() == 1 ? 2 : 3) * (4 * real * slots + 3 * real * owned) +
+                        2 * sizeof(Index) * owned;
   const double halo = (sizeof(Pick) + (domain.grid().ranks() == 1 ? 0 : 4 * real)) * (slots - owned);
-  return GrowingBuffer<Slot>::headroom * (2 * store + 3 * real * owned + halo) +
+  return GrowingBuffer<Slot>::headroom * (stores + 3 * real * owned + halo) +
          kernel_bytes(domain.pair_space(), owned, device);
 }
 

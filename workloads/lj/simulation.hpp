@@ -22,6 +22,8 @@ struct Tally {
 ///
 /// - Finding forces changes only accelerations. The closing half kick is owed until the next drift.
 /// - A drift writes to a second store. It follows the forces at once, and the next step adopts its result.
+/// - While the lists are far from used up, the ranks do not even agree on the motion. They keep the atoms as
+///   they were at the last rebuild, and *retrace* their steps from there if it turns out too large.
 template <class Real>
 class Simulation {
  public:
@@ -29,7 +31,9 @@ class Simulation {
 
   void start_from(View<const Atom<Real>> atoms);
   /// Takes one step of kick-drift-kick. Throws an AgreedError if the run has blown up.
-  void step();
+  void step() { advance(!is_alone() && skin_.is_safe() ? Watch::none : Watch::agreed); }
+  /// Makes sure of the steps so far. Call it before the atoms are read.
+  void settle();
   /// A step in which the atoms keep their order. The forces may miss pairs.
   void step_on_old_lists();
 
@@ -43,6 +47,9 @@ class Simulation {
   PhaseClock& clock() { return clock_; }
 
  private:
+  /// Whether the ranks agree on a step's motion.
+  enum class Watch { none, agreed };
+
   struct AtomStore {
     /// All slots: own atoms, ghosts, and the spare one.
     GrowingBuffer<Position<Real>> positions;
@@ -52,6 +59,11 @@ class Simulation {
     explicit AtomStore(Device& device) : positions(device), velocities(device), ids(device) {}
     AtomViews<Real> resize(Index size, Index keep) {
       return {positions.resize(size, keep), velocities.resize(size, keep), ids.resize(size, keep)};
+    }
+    /// Ids stay in their places between rebuilds.
+    void swap_motion(AtomStore& other) {
+      std::swap(positions, other.positions);
+      std::swap(velocities, other.velocities);
     }
     AtomViews<Real> views(Index count) {
       return {positions.view().first(count), velocities.view().first(count), ids.view().first(count)};
@@ -66,14 +78,20 @@ class Simulation {
   /// A lone rank is its own neighbour. It sends nothing, and so has no use for an interior.
   bool is_alone() const { return world_.size() == 1; }
 
-  void drift_ahead();
+  void advance(Watch watch);
+  void retrace();
+  void observe(float motion);
+  float agree_on_posted_motion();
+
+  void begin_on_new_lists();
+  void drift_ahead(Watch of_last_drift);
   void adopt_drift();
-  float await_motion();
-  float run_ahead_of_motion();
-  void accelerate_behind_halo();
+  void run_ahead(Watch watch);
+  void accelerate_behind_halo(Watch watch);
   void accelerate(Range range);
 
-  void migrate();
+  void pick_emigrants();
+  void exchange_migrants();
   void sort_atoms();
   void require_all_atoms();
   void rebuild_halo_and_lists();
@@ -98,6 +116,10 @@ class Simulation {
   /// A drift or a sort writes to the next store, and then the two change places.
   AtomStore store_;
   AtomStore next_store_;
+  /// The atoms and ghosts of the last rebuild, once a step has been taken since.
+  AtomStore store_at_rebuild_;
+  double kick_owed_at_rebuild_ = 0;
+  Index steps_since_rebuild_ = 0;
   GrowingBuffer<Vec3<Real>> accelerations_;
   GrowingBuffer<Position<Real>> outgoing_ghosts_;
   GrowingBuffer<Atom<Real>> emigrants_;
