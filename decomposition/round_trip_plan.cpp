@@ -1,16 +1,8 @@
 #include "decomposition/round_trip_plan.hpp"
 
-#include <numeric>
-
 #include "decomposition/partition.hpp"
 
 namespace scalelab {
-
-Index rounds_needed(BucketCounts counts, int rank, Index share) {
-  const Index arrivals =
-      std::accumulate(counts.incoming.begin(), counts.incoming.end(), Index{0}) - counts.incoming[rank];
-  return std::max<Index>(1, ceil_div(arrivals, share));
-}
 
 RoundTrip plan_round_trip(BucketCounts counts, int rank, Index round, Index rounds) {
   RoundTrip trip;

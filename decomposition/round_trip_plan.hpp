@@ -27,9 +27,8 @@ struct RoundTrip {
   Range own;
 };
 
-/// The rounds that bring this rank about `share` questions each, or fewer. All ranks take the largest.
-Index rounds_needed(BucketCounts counts, int rank, Index share);
-/// What then arrives at most in one round: each sender may round up.
+/// What a round brings a rank at most, if all rounds together bring it no more than `share` for each. Every
+/// sender may round up.
 constexpr Index landing_size(Index share, int ranks) { return share + ranks - 1; }
 
 RoundTrip plan_round_trip(BucketCounts counts, int rank, Index round, Index rounds);

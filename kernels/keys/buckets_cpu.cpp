@@ -6,26 +6,33 @@
 namespace scalelab::keys {
 namespace {
 
-/// A counting sort in which each thread has its own part of the queries, and of every bucket.
+/// A counting sort in which each thread has its own two parts of the queries, and of every bin: one for
+/// each half.
 class CpuBuckets final : public Buckets {
  public:
-  CpuBuckets(Device& device, std::span<const Key> splitters, Index queries)
-      : splitters_(splitters.begin(), splitters.end()),
-        sizes_(splitters.size() + 1),
-        parts_(omp_get_max_threads()),
+  CpuBuckets(Device& device, const Binning& binning, Index queries)
+      : splitters_(binning.splitters.begin(), binning.splitters.end()),
+        buckets_(binning.buckets()),
+        bins_in_bucket_(binning.bins_in_bucket),
+        parts_(Index{2} * omp_get_max_threads()),
         counters_(parts_ * counter_stride()),
         slots_(device, queries) {}
 
-  std::span<const Index> sort(View<const Key> queries, View<Key> sorted) override {
+  void count(View<const Key> queries, View<double> sizes) override {
     require_same_size(slots_.size(), queries.size());
-    require_same_size(slots_.size(), sorted.size());
+    require_same_size(buckets_, sizes.size());
     std::ranges::fill(counters_, 0);
 #pragma omp parallel for schedule(static)
-    for (Index part = 0; part < parts_; ++part) count(part, queries.address());
-    turn_counts_into_slots();
+    for (Index part = 0; part < parts_; ++part) count_part(part, queries.address());
+    turn_counts_into_slots(sizes.address());
+  }
+
+  void scatter(View<const Key> queries, Half half, View<Key> sorted) override {
+    require_same_size(slots_.size(), queries.size());
+    require_same_size(slots_.size(), sorted.size());
 #pragma omp parallel for schedule(static)
-    for (Index part = 0; part < parts_; ++part) scatter(part, queries.address(), sorted.address());
-    return sizes_;
+    for (Index part = half == Half::first ? 0 : 1; part < parts_; part += 2)
+      scatter_part(part, queries.address(), sorted.address());
   }
 
   void unsort(View<const Index> sorted, View<Index> answers) override {
@@ -38,38 +45,49 @@ class CpuBuckets final : public Buckets {
 
  private:
   /// The stride leaves a gap, so that no two threads count in one cache line.
-  Index counter_stride() const { return std::ssize(sizes_) + 16; }
+  Index counter_stride() const { return buckets_ * bins_in_bucket_ + 16; }
 
   Range queries_of(Index part) const {
     const Index each = ceil_div(slots_.size(), parts_);
     return intersect({part * each, (part + 1) * each}, {0, slots_.size()});
   }
 
-  /// Leaves each query's bucket in its slot.
-  void count(Index part, const Key* queries) {
+  void count_part(Index part, const Key* queries) {
+    constexpr Index group = 4;
     Index* counts = &counters_[part * counter_stride()];
-    Index* slots = slots_.view().address();
-    const std::span<const Key> splitters = splitters_;
     const Range mine = queries_of(part);
-    for (Index i = mine.begin; i < mine.end; ++i) {
-      slots[i] = bucket_of(queries[i], splitters.data(), std::ssize(splitters));
-      ++counts[slots[i]];
+    Index first = mine.begin;
+    for (; first + group <= mine.end; first += group) count_group<group>(queries, first, counts);
+    for (; first < mine.end; ++first) count_group<1>(queries, first, counts);
+  }
+
+  /// Leaves each query's bin in its slot.
+  template <std::size_t n>
+  void count_group(const Key* queries, Index first, Index* counts) {
+    std::array<Key, n> group{};
+    std::copy_n(queries + first, n, group.begin());
+    Index* slot = slots_.view().address() + first;
+    for (const int bin : bins_of(group, splitters_.data(), static_cast<int>(splitters_.size()))) {
+      *slot++ = bin;
+      ++counts[bin];
     }
   }
 
-  void turn_counts_into_slots() {
+  void turn_counts_into_slots(double* sizes) {
     Index next = 0;
-    for (Index bucket = 0; bucket < std::ssize(sizes_); ++bucket) {
+    for (Index bucket = 0; bucket < buckets_; ++bucket) {
       const Index begin = next;
-      for (Index part = 0; part < parts_; ++part) {
-        const Index count = std::exchange(counters_[part * counter_stride() + bucket], next);
-        next += count;
+      for (Index bin = bucket * bins_in_bucket_; bin < (bucket + 1) * bins_in_bucket_; ++bin) {
+        for (Index part = 0; part < parts_; ++part) {
+          const Index count = std::exchange(counters_[part * counter_stride() + bin], next);
+          next += count;
+        }
       }
-      sizes_[bucket] = next - begin;
+      sizes[bucket] = static_cast<double>(next - begin);
     }
   }
 
-  void scatter(Index part, const Key* queries, Key* sorted) {
+  void scatter_part(Index part, const Key* queries, Key* sorted) {
     Index* next_slots = &counters_[part * counter_stride()];
     Index* slots = slots_.view().address();
     const Range mine = queries_of(part);
@@ -81,9 +99,10 @@ class CpuBuckets final : public Buckets {
   }
 
   std::vector<Key> splitters_;
-  std::vector<Index> sizes_;
+  Index buckets_;
+  Index bins_in_bucket_;
   Index parts_;
-  /// There is a counter for each part and bucket.
+  /// There is a counter for each part and bin.
   std::vector<Index> counters_;
   /// Where each query went.
   Buffer<Index> slots_;
@@ -91,8 +110,8 @@ class CpuBuckets final : public Buckets {
 
 }  // namespace
 
-std::unique_ptr<Buckets> make_cpu_buckets(Device& device, std::span<const Key> splitters, Index queries) {
-  return std::make_unique<CpuBuckets>(device, splitters, queries);
+std::unique_ptr<Buckets> make_cpu_buckets(Device& device, const Binning& binning, Index queries) {
+  return std::make_unique<CpuBuckets>(device, binning, queries);
 }
 
 }  // namespace scalelab::keys

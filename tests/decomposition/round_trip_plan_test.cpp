@@ -20,9 +20,11 @@ void expect_sound_trips(int ranks, Index share, const std::function<int(Index)>&
     ++outgoing[question / share][owner_of(question)];
     ++incoming[owner_of(question)][question / share];
   }
-  Index rounds = 0;
-  for (int rank = 0; rank < ranks; ++rank)
-    rounds = std::max(rounds, rounds_needed({outgoing[rank], incoming[rank]}, rank, share));
+  Index rounds = 1;
+  for (int rank = 0; rank < ranks; ++rank) {
+    const Index arrivals = std::reduce(incoming[rank].begin(), incoming[rank].end()) - incoming[rank][rank];
+    rounds = std::max(rounds, ceil_div(arrivals, share));
+  }
 
   std::vector<int> visits(ranks * share);
   for (Index round = 0; round < rounds; ++round) {

@@ -1,9 +1,12 @@
 #include <hwy/targets.h>
 
+#include <numeric>
+
 #include "core/buffer.hpp"
 #include "core/random.hpp"
 #include "kernels/keys/buckets.hpp"
 #include "kernels/keys/key_tree.hpp"
+#include "kernels/keys/read_back.hpp"
 #include "tests/support/mpi_main.hpp"
 
 namespace scalelab::keys::keys_kernel_test {
@@ -81,18 +84,25 @@ TEST(KeyTree, TheIndexIsAnEighthOfTheKeys) {
   }
 }
 
-void expect_round_trip(Index buckets, Index count) {
-  std::vector<Key> splitters = skewed_keys(buckets - 1, 1);
+void expect_round_trip(Index buckets, int bins_in_bucket, Index count) {
+  std::vector<Key> splitters = skewed_keys(buckets * bins_in_bucket - 1, 1);
   std::ranges::sort(splitters);
   const std::vector<Key> queries = skewed_keys(count, 1);
-  std::vector<Index> expected_sizes(buckets);
-  for (const Key query : queries) ++expected_sizes[plain_lower_bound(splitters, query)];
+  std::vector<double> expected_sizes(buckets);
+  for (const Key query : queries) ++expected_sizes[plain_lower_bound(splitters, query) / bins_in_bucket];
 
   Device& device = world().device();
-  const auto sorter = make_buckets(device, splitters, count);
+  const auto sorter = make_buckets(device, {splitters, bins_in_bucket}, count);
   const Buffer<Key> asked = on_device(queries);
   Buffer<Key> sorted(device, count);
-  EXPECT_THAT(sorter->sort(asked.view(), sorted.view()), testing::ElementsAreArray(expected_sizes));
+  Buffer<double> sizes(device, buckets);
+  // The second sort must not see the counts of the first.
+  for (int sort = 0; sort < 2; ++sort) {
+    poison(device, sorted.view());
+    sorter->count(asked.view(), sizes.view());
+    for (const Half half : {Half::first, Half::second}) sorter->scatter(asked.view(), half, sorted.view());
+    EXPECT_EQ(download(device, sizes.view()), expected_sizes);
+  }
   const std::vector<Key> in_buckets = download(device, sorted.view());
   EXPECT_TRUE(
       std::ranges::is_sorted(in_buckets, {}, [&](Key query) { return plain_lower_bound(splitters, query); }));
@@ -108,9 +118,22 @@ TEST(Buckets, SortByOwnerAndBack) {
   for (const Index buckets : {2, 3, 7, 64, 2500}) {
     for (const Index count : {0, 1, 10007}) {
       SCOPED_TRACE(testing::Message() << buckets << " buckets, " << count << " queries");
-      expect_round_trip(buckets, count);
+      for (const int bins_in_bucket : {1, 3}) expect_round_trip(buckets, bins_in_bucket, count);
     }
   }
+}
+
+TEST(ReadBack, TakesTheValuesAsTheyWereAtItsStart) {
+  Device& device = world().device();
+  std::vector<double> expected(700);
+  std::iota(expected.begin(), expected.end(), 1);
+  Buffer<double> values = on_device(expected);
+  const auto read_back = make_read_back(device, values.view());
+  read_back->start();
+  fill_zero(device, values.view());
+  EXPECT_THAT(read_back->await(), testing::ElementsAreArray(expected));
+  read_back->start();
+  EXPECT_THAT(read_back->await(), testing::Each(0));
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "tests/support/cost_check.hpp"
 #include "tests/support/solve.hpp"
 #include "workloads/search_keys/key_input.hpp"
+#include "workloads/search_keys/routed_search.hpp"
 #include "workloads/search_keys/search_keys.hpp"
 
 namespace scalelab::test::search_keys_test {
@@ -69,6 +70,21 @@ TEST(SearchKeys, SkewedQueriesTravelInRounds) {
   EXPECT_EQ(solution.measurement.findings.details.at("rounds"), std::to_string(world().size() - 1));
 }
 
+/// The fewest queries, in powers of two for each rank, that have two rounds under way at once.
+Index queries_for_two_rounds() {
+  Index queries = world().size();
+  while (keys::rounds_in_flight(queries, world().device().kind(), world().size()) < 2) queries *= 2;
+  return queries;
+}
+
+TEST(SearchKeys, RoundsTakeTurnsInTheLandings) {
+  // The first rank has the only key, and so owns more than half of the queries.
+  const Solution solution =
+      solve({"search-keys", "--size", "1", "--queries", std::to_string(queries_for_two_rounds())});
+  EXPECT_TRUE(solution.check().passed());
+  EXPECT_GE(std::stoi(solution.measurement.findings.details.at("rounds")), world().size() - 1);
+}
+
 TEST(SearchKeys, GeneratesTheSameSortedProblemOnAnyRankCount) {
   // On the CPU, enough for several pieces of the search and of the check.
   const Arguments arguments{"search-keys", "--size", "100003", "--queries", on_gpu() ? "20011" : "600011",
@@ -98,7 +114,9 @@ TEST(SearchKeys, SendsEachForeignQueryOutAndBack) {
   for (Index rank = 0; rank < ranks; ++rank) keys.push_back(rank);
   for (Index rank = 0; rank < ranks; ++rank) queries.insert(queries.end(), keys.begin(), keys.end());
   const Solution solution = expect_lower_bounds(keys, queries);
-  for (const RankActivity& rank : solution.measurement.activity) EXPECT_EQ(rank.bytes_sent, 16 * (ranks - 1));
+  const Index count_bytes = ranks == 1 ? 0 : 8 * (2 * ranks - 1);
+  for (const RankActivity& rank : solution.measurement.activity)
+    EXPECT_EQ(rank.bytes_sent, count_bytes + 16 * (ranks - 1));
 }
 
 TEST(SearchKeys, OneCorruptedPositionFailsTheCheck) {
@@ -134,7 +152,12 @@ TEST(SearchKeys, KeepsToItsMemoryEstimate) {
 }
 
 TEST(SearchKeys, SendsAboutWhatItsCostSays) {
-  expect_traffic_as_costed({"search-keys", "--size", "100000"}, {.messages = 1.001, .bytes = 1.03});
+  for (const Index queries : {Index{25000}, queries_for_two_rounds()}) {
+    const Solution solution =
+        expect_traffic_as_costed({"search-keys", "--size", "100000", "--queries", std::to_string(queries)},
+                                 {.messages = 1.001, .bytes = 1.03});
+    EXPECT_TRUE(solution.check().passed());
+  }
 }
 
 }  // namespace

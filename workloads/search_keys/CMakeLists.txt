@@ -1,1 +1,2 @@
-target_sources(scalelab_workloads PRIVATE key_input.cpp position_check.cpp routed_search.cpp search_keys.cpp)
+target_sources(scalelab_workloads PRIVATE count_swap.cpp key_input.cpp position_check.cpp routed_search.cpp
+                                          search_keys.cpp)

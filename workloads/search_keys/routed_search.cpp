@@ -1,11 +1,14 @@
 #include "workloads/search_keys/routed_search.hpp"
 
+#include <optional>
+
 #include "core/buffer.hpp"
 #include "core/phase_clock.hpp"
 #include "decomposition/partition.hpp"
 #include "decomposition/round_trip_plan.hpp"
 #include "kernels/keys/buckets.hpp"
 #include "kernels/keys/key_tree.hpp"
+#include "workloads/search_keys/count_swap.hpp"
 #include "workloads/search_keys/position_check.hpp"
 #include "workloads/shared_output.hpp"
 
@@ -22,7 +25,32 @@ struct Batch {
 
   Batch() = default;
   Batch(Device& device, Index size) : queries(device, size), positions(device, size) {}
+
+  void poison(Device& device) {
+    scalelab::poison(device, queries.view());
+    scalelab::poison(device, positions.view());
+  }
 };
+
+/// Where a round's queries land and are answered.
+struct Landing {
+  Batch batch;
+  Pending arrival;
+  Pending departure;
+};
+
+/// The queries that a round may bring a rank. All landings together hold a rank's share.
+Index round_share(Index queries, DeviceKind device, int ranks) {
+  return ceil_div(ceil_div(queries, ranks), rounds_in_flight(queries, device, ranks));
+}
+
+/// A bucket is ordered by so many stretches of its owner's keys. Each round then keeps to a part of the tree,
+/// more of which stays in a GPU's cache. A CPU would lose more in sorting than that gains.
+int stretches_of_keys(Index in_flight, DeviceKind device, int ranks) {
+  // With more bins in all, a tile's queries would be scattered in too short pieces.
+  constexpr int most_bins = 64;
+  return device == DeviceKind::gpu ? std::clamp(most_bins / ranks, 1, 2 * narrow<int>(in_flight)) : 1;
+}
 
 class RoutedSearch final : public Instance {
  public:
@@ -33,13 +61,14 @@ class RoutedSearch final : public Instance {
         all_queries_(input.queries()),
         own_keys_(BlockPartition(all_keys_, world.size()).range(world.rank())),
         own_queries_(BlockPartition(all_queries_, world.size()).range(world.rank())),
+        round_share_(round_share(all_queries_, device_.kind(), world.size())),
         clock_(device_, {"bucket", "search", "unbucket"}) {
     world.agree([&] { load(input); });
-    std::vector<Key> last_keys = world.gather(own_keys_.empty() ? largest_key : host_keys().back());
+    const std::vector<Key> last_keys = world.gather(own_keys_.empty() ? largest_key : host_keys().back());
     world.agree([&] {
       input.require_sorted(own_keys_.begin, world.is_root() ? 0 : last_keys[world.rank() - 1], host_keys());
-      if (world.size() > 1) prepare_routing(std::move(last_keys));
     });
+    if (world.size() > 1) prepare_routing();
   }
 
   void upload() override {
@@ -53,24 +82,16 @@ class RoutedSearch final : public Instance {
   }
 
   void reset() override {
-    for (Batch* batch : {&bucketed_, &landed_}) {
-      poison(device_, batch->queries.view());
-      poison(device_, batch->positions.view());
-    }
+    bucketed_.poison(device_);
+    for (Landing& landing : landings_) landing.batch.poison(device_);
     poison(device_, positions_.view());
   }
 
   void step() override {
     if (world_.size() == 1) return search(queries_.view(), positions_.view());
-    BucketCounts counts;
-    clock_.time("bucket",
-                [&] { counts.outgoing = buckets_->sort(queries_.view(), bucketed_.queries.view()); });
-    const std::vector<Index> incoming = world_.swap_counts(counts.outgoing);
-    counts.incoming = incoming;
-    rounds_ = static_cast<Index>(
-        world_.max(static_cast<double>(rounds_needed(counts, world_.rank(), query_share()))));
-    for (Index round = 0; round < rounds_; ++round)
-      travel(plan_round_trip(counts, world_.rank(), round, rounds_));
+    const SwappedCounts counts = sort_into_buckets();
+    rounds_ = std::max<Index>(std::ssize(landings_), ceil_div(counts.most_arrivals, round_share_));
+    travel({counts.outgoing, counts.incoming});
     clock_.time("unbucket", [&] { buckets_->unsort(bucketed_.positions.view(), positions_.view()); });
   }
 
@@ -92,7 +113,6 @@ class RoutedSearch final : public Instance {
 
  private:
   std::span<Key> host_keys() { return leaves_.host().first(own_keys_.size()); }
-  Index query_share() const { return ceil_div(all_queries_, world_.size()); }
 
   void load(const KeyInput& input) {
     leaves_ = MirroredBuffer<Key>(device_, padded_keys(own_keys_.size()));
@@ -104,26 +124,69 @@ class RoutedSearch final : public Instance {
     positions_ = MirroredBuffer<Index>(device_, own_queries_.size());
   }
 
-  /// A query goes to the first rank whose last key is not below it, which among duplicates holds the first.
-  /// One above all keys goes to the last rank or to an empty one; either answers with the number of keys.
-  void prepare_routing(std::vector<Key> last_keys) {
-    last_keys.pop_back();
-    buckets_ = make_buckets(device_, last_keys, own_queries_.size());
-    bucketed_ = Batch(device_, own_queries_.size());
-    landed_ = Batch(device_, landing_size(query_share(), world_.size()));
+  /// Collective. The last key of each of `stretches` equal parts of every rank's keys.
+  std::vector<Key> gather_stretch_ends(Index stretches) {
+    std::vector<Key> own_ends(stretches, largest_key);
+    for (Index stretch = 0; stretch < stretches && !own_keys_.empty(); ++stretch)
+      own_ends[stretch] = host_keys()[BlockPartition(own_keys_.size(), stretches).range(stretch).end - 1];
+    std::vector<Key> ends(stretches * world_.size());
+    world_.gather_bytes(std::as_bytes(std::span(own_ends)), std::as_writable_bytes(std::span(ends)));
+    return ends;
   }
 
-  /// The rank's own bucket is searched while the others travel: half on their way out, half on their way
-  /// back.
-  void travel(const RoundTrip& trip) {
-    const Index middle = trip.own.begin + trip.own.size() / 2;
-    Pending out = world_.start(trip.out, bucketed_.queries.view(), landed_.queries.view());
-    search_part(bucketed_, {trip.own.begin, middle});
-    world_.finish(std::move(out));
-    search_part(landed_, {0, trip.arrivals});
-    Pending back = world_.start(trip.back, landed_.positions.view(), bucketed_.positions.view());
-    search_part(bucketed_, {middle, trip.own.end});
-    world_.finish(std::move(back));
+  /// A query goes to the first rank whose last key is not below it, which among duplicates holds the first.
+  /// One above all keys goes to the last rank or to an empty one; either answers with the number of keys.
+  void prepare_routing() {
+    const Index in_flight = rounds_in_flight(all_queries_, device_.kind(), world_.size());
+    const int stretches = stretches_of_keys(in_flight, device_.kind(), world_.size());
+    std::vector<Key> splitters = gather_stretch_ends(stretches);
+    splitters.pop_back();
+    world_.agree([&] {
+      buckets_ = make_buckets(device_, {splitters, stretches}, own_queries_.size());
+      bucketed_ = Batch(device_, own_queries_.size());
+      count_swap_.emplace(world_);
+      landings_.resize(in_flight);
+      for (Landing& landing : landings_)
+        landing.batch = Batch(device_, landing_size(round_share_, world_.size()));
+    });
+  }
+
+  SwappedCounts sort_into_buckets() {
+    const auto scatter = [&](Half half) {
+      clock_.time("bucket", [&] { buckets_->scatter(queries_.view(), half, bucketed_.queries.view()); });
+    };
+    clock_.time("bucket", [&] { buckets_->count(queries_.view(), count_swap_->outgoing()); });
+    return count_swap_->swap([&] { scatter(Half::first); }, [&] { scatter(Half::second); });
+  }
+
+  /// While one round is searched, later ones travel out and earlier ones back. The rank's own bucket fills
+  /// the time before the first round arrives and after the last has left.
+  void travel(BucketCounts counts) {
+    const Index in_flight = std::ssize(landings_);
+    const auto trip_of = [&](Index round) { return plan_round_trip(counts, world_.rank(), round, rounds_); };
+    const auto send_out = [&](Index round) {
+      Landing& landing = landings_[round % in_flight];
+      landing.arrival =
+          world_.start(trip_of(round).out, bucketed_.queries.view(), landing.batch.queries.view());
+    };
+    const Range own = plan_round_trip(counts, world_.rank(), 0, 1).own;
+    const Index middle = own.begin + own.size() / 2;
+
+    // The device gets work at once, since starting the other rounds takes the host a while.
+    send_out(0);
+    search_part(bucketed_, {own.begin, middle});
+    for (Index round = 1; round < in_flight; ++round) send_out(round);
+    for (Index round = 0; round < rounds_; ++round) {
+      Landing& landing = landings_[round % in_flight];
+      const RoundTrip trip = trip_of(round);
+      world_.finish(std::move(landing.arrival));
+      world_.finish(std::exchange(landing.departure, {}));
+      search_part(landing.batch, {0, trip.arrivals});
+      landing.departure = world_.start(trip.back, landing.batch.positions.view(), bucketed_.positions.view());
+      if (round + in_flight < rounds_) send_out(round + in_flight);
+    }
+    search_part(bucketed_, {middle, own.end});
+    for (Landing& landing : landings_) world_.finish(std::exchange(landing.departure, {}));
   }
 
   void search_part(Batch& batch, Range part) {
@@ -145,26 +208,42 @@ class RoutedSearch final : public Instance {
   Index all_queries_;
   Range own_keys_;
   Range own_queries_;
+  Index round_share_;
   PhaseClock clock_;
   MirroredBuffer<Key> leaves_;
   MirroredBuffer<Key> queries_;
   MirroredBuffer<Index> positions_;
   std::unique_ptr<KeyTree> tree_;
   std::unique_ptr<Buckets> buckets_;
-  /// This rank's queries by their owners, and other ranks' queries that it owns.
+  std::optional<CountSwap> count_swap_;
+  /// This rank's queries by their owners.
   Batch bucketed_;
-  Batch landed_;
+  /// The rounds take them in turns.
+  std::vector<Landing> landings_;
   Index rounds_ = 0;
 };
 
 }  // namespace
 
-MemoryNeed routed_search_memory(const KeyInput& input, int ranks) {
+Index rounds_in_flight(Index queries, DeviceKind device, int ranks) {
+  // Only the first round's way out and the last one's way back are exposed, but short rounds waste the link.
+  constexpr Index most_in_flight = 3;
+  constexpr Index fewest_in_message = 4096;
+  const Index fewest_in_round = Index{1} << (device == DeviceKind::gpu ? 20 : 16);
+  return std::clamp<Index>(ceil_div(queries, ranks) / std::max(fewest_in_round, fewest_in_message * ranks), 1,
+                           most_in_flight);
+}
+
+MemoryNeed routed_search_memory(const KeyInput& input, const Layout& layout) {
+  const int ranks = layout.ranks;
   const Index leaves = padded_keys(ceil_div(input.keys(), ranks));
   const Index queries = ceil_div(input.queries(), ranks);
+  const Index landed = rounds_in_flight(input.queries(), layout.device, ranks) *
+                       landing_size(round_share(input.queries(), layout.device, ranks), ranks);
   // A slot, a query and a position for each that is bucketed; a query and a position for each that lands.
-  const Index routing = ranks == 1 ? 0 : 3 * queries + 2 * landing_size(queries, ranks);
-  return {.device = 8 * static_cast<double>(TreeLayout(leaves).index_keys() + routing),
+  const double routing =
+      ranks == 1 ? 0 : 8 * static_cast<double>(3 * queries + 2 * landed) + CountSwap::device_bytes(ranks);
+  return {.device = 8 * static_cast<double>(TreeLayout(leaves).index_keys()) + routing,
           .mirrored = 8 * static_cast<double>(leaves + 2 * queries),
           .host = position_check_bytes(queries)};
 }

@@ -38,12 +38,15 @@ StepCost routed_search_cost(const Problem& problem, DeviceKind device, int ranks
   if (ranks == 1) return cost;
 
   const double foreign = 1 - 1.0 / ranks;
-  cost.messages_sent = 2 * foreign * places_hit(ranks, queries);
-  cost.bytes_sent = 2 * foreign * word * queries;
-  // The swap of counts and the agreement on rounds, then out and back. Only the own bucket hides any of it.
-  cost.serial_messages = 2 * tree_rounds(ranks) * host_hop(device) + 2;
-  cost.serial_bytes = cost.bytes_sent + word * (ranks - 1);
-  cost.overlap = 1 - foreign;
+  const auto rounds =
+      static_cast<double>(rounds_in_flight(problem.options.integer("queries"), device, ranks));
+  // A count goes to each peer and all counts into a sum. Then each round goes out and back.
+  cost.messages_sent = ranks + 2 * rounds * foreign * places_hit(ranks, queries / rounds);
+  cost.bytes_sent = word * (2 * ranks - 1) + 2 * foreign * word * queries;
+  cost.serial_messages = 1 + device_rounds(ranks, device) + 2 * rounds;
+  cost.serial_bytes = cost.bytes_sent;
+  // Only the own bucket hides any of the first round's way out and the last one's way back.
+  cost.overlap = 1 - foreign / rounds;
   cost.primitive = Primitive::alltoall;
   return cost;
 }
@@ -95,7 +98,7 @@ class SearchKeys final : public Workload {
   }
 
   MemoryNeed memory_per_rank(const Problem& problem, const Layout& layout) const override {
-    return routed_search_memory(KeyInput(problem.options), layout.ranks);
+    return routed_search_memory(KeyInput(problem.options), layout);
   }
 
   std::optional<StepCost> cost(const Problem& problem, const Layout& layout) const override {
