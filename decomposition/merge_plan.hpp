@@ -7,23 +7,19 @@
 namespace scalelab {
 
 /// How ranks that each hold a partial result for every item merge them, so that each ends with the whole
-/// results of its own block of items: a reduce-scatter on a circulant graph. For any number of ranks it takes
-/// ceil(log2 ranks) rounds of one message each way, and a rank sends each item that is not its own once.
-///
-/// A rank stores the items rotated, its own first: place p holds item (own.begin + p) mod items. In a round
-/// it sends the tail of the places that it still holds, and merges what arrives into the first places.
+/// results of its own block of items: a reduce-scatter. In each round a *team* of consecutive ranks, at first
+/// all, splits into at most `merge_fan_out` smaller ones. A rank keeps the items of its new team, and sends
+/// those of each other team to one of its members. So it sends each item that is not its own once.
 struct MergePlan {
   struct Round {
-    int to = 0;
-    Range sent;
-    int from = 0;
-    Index received = 0;
+    /// Its offsets count items. What arrives lands in a second buffer, one message after another.
+    Exchange messages;
+    /// The items that the rank still holds afterwards. Each message that arrives has a part of all of them.
+    Range kept;
 
-    /// The exchange of items of `width` elements. What arrives lands at the start of a second buffer.
-    Exchange exchange(Index width) const {
-      return {.sends = {{to, sent.begin * width, sent.size() * width}},
-              .receives = {{from, 0, received * width}}};
-    }
+    Index received() const { return std::ssize(messages.receives) * kept.size(); }
+    /// The exchange of items of `width` elements.
+    Exchange exchange(Index width) const;
   };
 
   Range own;
@@ -31,6 +27,9 @@ struct MergePlan {
 
   Index most_received() const;
 };
+
+/// So many messages travel together in about the time of one, and each further round costs a latency.
+inline constexpr int merge_fan_out = 8;
 
 MergePlan plan_merge(Index items, int ranks, int rank);
 

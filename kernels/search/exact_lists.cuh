@@ -54,17 +54,26 @@ __device__ inline void merge_sorted(const Neighbour* list, int k, const Neighbou
   }
 }
 
-/// A block takes each list, and needs shared memory for 2 k neighbours.
+/// A block takes each list, and needs shared memory for 3 k neighbours. `others` has `sets` lists for each.
 __global__ void __launch_bounds__(list_threads)
-    merge_lists(Neighbour* lists, const Neighbour* others, int k) {
-  extern __shared__ Neighbour two_lists[];
+    merge_lists(Neighbour* lists, const Neighbour* others, int sets, int k) {
+  extern __shared__ Neighbour three_lists[];
+  Neighbour* list = three_lists;
+  Neighbour* spare = three_lists + k;
+  Neighbour* const other = three_lists + 2 * k;
   const Index first = Index{blockIdx.x} * k;
-  for (int i = threadIdx.x; i < k; i += list_threads) {
-    two_lists[i] = lists[first + i];
-    two_lists[k + i] = others[first + i];
+  for (int i = threadIdx.x; i < k; i += list_threads) list[i] = lists[first + i];
+  for (int set = 0; set < sets; ++set) {
+    for (int i = threadIdx.x; i < k; i += list_threads)
+      other[i] = others[Index{set} * gridDim.x * k + first + i];
+    __syncthreads();
+    merge_sorted(list, k, other, k, spare);
+    __syncthreads();
+    Neighbour* const merged = spare;
+    spare = list;
+    list = merged;
   }
-  __syncthreads();
-  merge_sorted(two_lists, k, two_lists + k, k, lists + first);
+  for (int i = threadIdx.x; i < k; i += list_threads) lists[first + i] = list[i];
 }
 
 /// The block sorts at most `list_threads` different neighbours by counting.

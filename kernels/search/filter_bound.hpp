@@ -58,6 +58,12 @@ class FilterBound {
     return static_cast<float>(score - 1.125 * (epsilon_ * (square + square_over_bias_ * bias) + 2 * alpha_));
   }
 
+  /// A squared distance that no pair with this floor, or a greater one, is beyond.
+  constexpr double farthest(double square, float floor) const {
+    if (floor <= std::numeric_limits<float>::lowest()) return std::numeric_limits<double>::infinity();
+    return ((1 - epsilon_) * square - 2 * static_cast<double>(floor)) / squared_scale_;
+  }
+
   static constexpr float uncovered_bias = 0x1p126F;
   /// The padding that fills the last tile never passes.
   static constexpr float padding_bias = -std::numeric_limits<float>::infinity();

@@ -35,7 +35,7 @@ struct GpuLayout {
   constexpr double bytes() const {
     const auto packed = static_cast<double>(2 * step_components * steps);
     return static_cast<double>(padded_rows) * (packed + 4) +
-           static_cast<double>(batch) * (packed + 16 + 8 * static_cast<double>(capacity));
+           static_cast<double>(batch) * (packed + 24 + 8 * static_cast<double>(capacity));
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -17,7 +18,16 @@ struct ShardShape {
   Index k = 0;
   /// The most queries of one call.
   Index queries = 0;
+  /// The shards that are searched together, and the vectors of the largest. None has over one fewer.
+  Index shards = 1;
+  Index largest_shard = ids.size();
+  /// This shard's part of k. Those of all shards add up to k.
+  Index quota = k;
 };
+
+/// Replaces each value by its greatest on any shard, and calls `meanwhile`, which must not touch the values.
+/// Kernels of one kind call it alike on all shards.
+using MaxOverShards = std::function<void(View<double> values, const std::function<void()>& meanwhile)>;
 
 /// The work that the filter left over.
 struct SearchCounts {
@@ -35,19 +45,27 @@ class Nearest {
 
   /// Packs the filter's copy of the shard. `base` must outlive the searches.
   virtual void build(View<const Real> base, const FilterFrame& frame) = 0;
-  /// Writes one list for each query.
-  virtual void search(View<const Real> queries, View<Neighbour> lists) = 0;
-  /// Each list becomes the first k of itself and its counterpart.
+  /// Writes one list for each query. It has all of the shard's vectors that are among the k nearest of all
+  /// shards; a kernel may leave out others, if `max_over_shards` shows them to be too far.
+  virtual void search(View<const Real> queries, View<Neighbour> lists,
+                      const MaxOverShards& max_over_shards) = 0;
+  /// Each list becomes the first k of itself and its counterparts. `others` holds any number of sets of
+  /// counterparts, one set after another.
   virtual void merge(View<Neighbour> lists, View<const Neighbour> others) = 0;
 
-  /// Calls with fewer queries than this lose speed.
-  virtual Index efficient_queries() const = 0;
   virtual void reset_counts() = 0;
   /// Waits for the device.
   virtual SearchCounts counts() = 0;
   /// The filter's arithmetic, and the units that do it.
   virtual std::string name() const = 0;
 };
+
+/// How many sets of counterparts a merge is given.
+inline Index sets_to_merge(View<const Neighbour> lists, View<const Neighbour> others) {
+  const Index sets = lists.empty() ? 0 : others.size() / lists.size();
+  if (sets * lists.size() != others.size()) throw std::length_error("a merge is given a part of a set");
+  return sets;
+}
 
 template <class Real>
 std::unique_ptr<Nearest<Real>> make_cpu_nearest(Device& device, const ShardShape& shape);

@@ -83,7 +83,9 @@ class CpuNearest final : public Nearest<Real> {
     }
   }
 
-  void search(View<const Real> queries, View<Neighbour> lists) override {
+  /// Its thresholds rise with every panel, so it has no rounds between which shards could share bounds.
+  void search(View<const Real> queries, View<Neighbour> lists,
+              const MaxOverShards& /*max_over_shards*/) override {
     const Index count = queries.size() / shape_.dim;
     if (count == 0) return;
     const Index groups = ceil_div(count, group_queries);
@@ -110,14 +112,14 @@ class CpuNearest final : public Nearest<Real> {
   }
 
   void merge(View<Neighbour> lists, View<const Neighbour> others) override {
-    require_same_size(lists.size(), others.size());
+    const Index sets = sets_to_merge(lists, others);
 #pragma omp parallel for schedule(static) num_threads(threads_)
     for (Index first = 0; first < lists.size(); first += shape_.k) {
-      merge_list(lists.address() + first, others.address() + first, shape_.k);
+      for (Index set = 0; set < sets; ++set)
+        merge_list(lists.address() + first, others.address() + set * lists.size() + first, shape_.k);
     }
   }
 
-  Index efficient_queries() const override { return block_ * threads_; }
   void reset_counts() override { counts_ = {}; }
   SearchCounts counts() override { return counts_; }
   std::string name() const override { return std::string("f32 on ") + panel_filter_target() + " vectors"; }

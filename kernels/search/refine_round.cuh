@@ -36,8 +36,8 @@ struct Survivors {
   int count;
 };
 
-/// The block keeps those of `count` candidates that reach the k-th greatest floor among them and the list.
-/// The others cannot enter the list, and are spared their exact distances.
+/// The block keeps those of `count` candidates that reach the query's threshold, and the k-th greatest floor
+/// among them and the list. The others cannot be neighbours, and are spared their exact distances.
 template <class Real>
 __device__ void sift(const RefineRound<Real>& task, const SharedList& list, const ScoredPosition* candidates,
                      int count, float* floors, Survivors& survivors) {
@@ -49,7 +49,8 @@ __device__ void sift(const RefineRound<Real>& task, const SharedList& list, cons
     floors[k + i] = task.bound.floor(candidates[i].score, biases[candidates[i].position], square);
   for (int i = threadIdx.x; i < k; i += list_threads)
     floors[i] = task.bound.threshold(square, list[i].distance);
-  const float threshold = RadixSelect(select_memory).kth_greatest(floors, k + count, k);
+  const float threshold =
+      fmaxf(task.thresholds[blockIdx.x], RadixSelect(select_memory).kth_greatest(floors, k + count, k));
 
   if (threadIdx.x == 0) survivors.count = 0;
   __syncthreads();
@@ -102,7 +103,8 @@ __global__ void __launch_bounds__(list_threads) refine_round(RefineRound<Real> t
 
   for (int i = threadIdx.x; i < k; i += list_threads) task.lists[query * k + i] = list[i];
   if (threadIdx.x != 0) return;
-  task.thresholds[query] = task.bound.threshold(task.squares[query], list[k - 1].distance);
+  task.thresholds[query] =
+      fmaxf(task.thresholds[query], task.bound.threshold(task.squares[query], list[k - 1].distance));
   candidates.counts[query] = 0;
   add_atomically(&task.counts->exact_distances, measured);
   if (overflowed) add_atomically(&task.counts->rescans, 1);

@@ -101,7 +101,7 @@ __global__ void __launch_bounds__(filter_threads, resident_filter_blocks)
   ScoredPosition bests[TileScores::queries];
 #pragma unroll
   for (ScoredPosition& best : bests)
-    best = {run * product.tiles_in_run * tile_vectors, FilterBound::padding_bias};
+    best = {product.own_first_tile() * tile_vectors, FilterBound::padding_bias};
 
   product.score_run([&](TileScores& scores, int position) {
 #pragma unroll
@@ -126,9 +126,7 @@ __global__ void __launch_bounds__(filter_threads, resident_filter_blocks)
                                  __shfl_xor_sync(all_lanes, best.score, step)};
       if (other.score > best.score) best = other;
     }
-    if (threadIdx.x % 4 != 0) continue;
-    candidates.of(product.own_query(q))[run] = best;
-    if (run == 0) candidates.counts[product.own_query(q)] = product.runs();
+    if (threadIdx.x % 4 == 0) candidates.of(product.own_query(q))[run] = best;
   }
 }
 

@@ -67,7 +67,7 @@ __global__ void pack_base(Packing packing, const Real* base, Index rows, ScanOrd
   biases[position] = position < rows ? packing.bound.bias(square) : FilterBound::padding_bias;
 }
 
-/// A warp takes each query, padding included. The first round sets the real thresholds.
+/// A warp takes each query, padding included. Until a round raises its threshold, every vector passes.
 template <class Real>
 __global__ void pack_queries(Packing packing, const Real* queries, Index count, uint4* packed,
                              double* squares, float* thresholds) {
@@ -76,7 +76,8 @@ __global__ void pack_queries(Packing packing, const Real* queries, Index count, 
   const double square = pack_vector<Operand::rows>(packing, vector, query, packed);
   if (threadIdx.x % warp_lanes != 0) return;
   squares[query] = square;
-  thresholds[query] = FilterBound::padding_threshold;
+  thresholds[query] = query < count ? packing.bound.threshold(square, no_neighbour().distance)
+                                    : FilterBound::padding_threshold;
 }
 
 }  // namespace scalelab::search

@@ -95,7 +95,7 @@ struct TileScores {
   }
 };
 
-/// All tiles of queries against the base tiles of a round. Each warp takes one tile of queries along a *run*
+/// All tiles of queries against base tiles of a round. Each warp takes one tile of queries along a *run*
 /// of base tiles. Neighbouring warps take the same run, so it comes from memory once.
 struct TileProduct {
   const uint4* queries;
@@ -103,12 +103,15 @@ struct TileProduct {
   /// The base and its biases start at the round's first tile.
   const uint4* base;
   const float* biases;
-  int base_tiles;
+  /// The base tiles that are scored.
+  int begin_tile;
+  int end_tile;
   int tiles_in_run;
   int steps;
 
-  __host__ __device__ int runs() const { return (base_tiles + tiles_in_run - 1) / tiles_in_run; }
+  __host__ __device__ int runs() const { return (end_tile - begin_tile + tiles_in_run - 1) / tiles_in_run; }
   __device__ int own_run() const { return static_cast<int>(global_warp()) / query_tiles; }
+  __device__ int own_first_tile() const { return begin_tile + own_run() * tiles_in_run; }
   __device__ int own_query_tile() const { return static_cast<int>(global_warp()) % query_tiles; }
   /// The query of the lane's q-th row of scores.
   __device__ int own_query(int q) const {
@@ -120,8 +123,8 @@ struct TileProduct {
   template <class Visit>
   __device__ void score_run(Visit visit) const {
     const int lane = threadIdx.x % warp_lanes;
-    const int first_tile = own_run() * tiles_in_run;
-    const int end_tile = min(first_tile + tiles_in_run, base_tiles);
+    const int first_tile = own_first_tile();
+    const int run_end = min(first_tile + tiles_in_run, end_tile);
     const uint4* const query_steps = queries + Index{own_query_tile()} * steps * step_words + lane;
     const uint4* base_step = base + Index{first_tile} * steps * step_words + lane;
     float2 tile_biases[TileScores::pairs];
@@ -136,7 +139,7 @@ struct TileProduct {
     StepOperands odd;
     even.load(query_steps, base_step);
     load_biases(first_tile);
-    for (int tile = first_tile; tile < end_tile; ++tile) {
+    for (int tile = first_tile; tile < run_end; ++tile) {
       TileScores scores;
       scores.start_from(tile_biases);
 #pragma unroll 1

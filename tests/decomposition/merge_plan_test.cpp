@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include <bit>
+#include <map>
 
 #include "core/random.hpp"
 #include "decomposition/partition.hpp"
@@ -10,40 +10,63 @@
 namespace scalelab::merge_plan_test {
 namespace {
 
+using Sums = std::vector<std::uint64_t>;
+/// The messages of a round by their sender and receiver.
+using Post = std::map<std::pair<int, int>, Sums>;
+
+void send(const MergePlan::Round& round, int rank, const Sums& held, Post& post) {
+  ASSERT_LT(round.messages.sends.size(), merge_fan_out);
+  for (const auto [peer, offset, count] : round.messages.sends)
+    ASSERT_TRUE(post.try_emplace({rank, peer}, held.begin() + offset, held.begin() + offset + count).second);
+}
+
+void receive(const MergePlan::Round& round, int rank, Sums& held, Post& post) {
+  Index landed = 0;
+  for (const auto [peer, offset, count] : round.messages.receives) {
+    const auto message = post.extract({peer, rank});
+    ASSERT_TRUE(message);
+    ASSERT_EQ(std::ssize(message.mapped()), count);
+    ASSERT_EQ(count, round.kept.size());
+    ASSERT_EQ(offset, std::exchange(landed, landed + count));
+    for (Index i = 0; i < count; ++i) held[round.kept.begin + i] += message.mapped()[i];
+  }
+  ASSERT_EQ(round.received(), landed);
+}
+
 /// Plays the plan with sums in place of lists. A part that is lost, doubled or merged into the wrong item
 /// changes the sum.
 void expect_complete_merge(Index items, int ranks) {
   SCOPED_TRACE(testing::Message() << items << " items on " << ranks << " ranks");
   std::vector<MergePlan> plans;
-  std::vector<std::vector<std::uint64_t>> held(ranks, std::vector<std::uint64_t>(items));
-  std::vector<std::uint64_t> totals(items);
+  std::vector<Sums> held(ranks, Sums(items));
+  Sums totals(items);
   for (int rank = 0; rank < ranks; ++rank) {
     plans.push_back(plan_merge(items, ranks, rank));
     ASSERT_EQ(plans[rank].own, BlockPartition(items, ranks).range(rank));
-    ASSERT_EQ(plans[rank].rounds.size(), std::bit_width(static_cast<unsigned>(ranks - 1)));
-    for (Index place = 0; place < items; ++place) {
-      const Index item = (plans[rank].own.begin + place) % items;
-      held[rank][place] = RandomStream(rank, 0).bits(item);
-      totals[item] += held[rank][place];
-    }
+    for (Index item = 0; item < items; ++item)
+      totals[item] += held[rank][item] = RandomStream(rank, 0).bits(item);
   }
 
-  std::vector<Index> still_held(ranks, items);
-  for (std::size_t index = 0; index < plans[0].rounds.size(); ++index) {
+  for (Index merged = 1, round = 0; merged < ranks; merged *= merge_fan_out, ++round) {
+    Post post;
     for (int rank = 0; rank < ranks; ++rank) {
-      const MergePlan::Round& mine = plans[rank].rounds[index];
-      const MergePlan::Round& sender = plans[mine.from].rounds[index];
-      ASSERT_EQ(sender.to, rank);
-      ASSERT_EQ(sender.sent.size(), mine.received);
-      ASSERT_LE(mine.received, std::min(mine.sent.begin, plans[rank].most_received()));
-      ASSERT_EQ(mine.sent.end, std::exchange(still_held[rank], mine.sent.begin));
-      for (Index i = 0; i < mine.received; ++i) held[rank][i] += held[mine.from][sender.sent.begin + i];
+      if (round < std::ssize(plans[rank].rounds)) send(plans[rank].rounds[round], rank, held[rank], post);
     }
+    for (int rank = 0; rank < ranks; ++rank) {
+      if (round < std::ssize(plans[rank].rounds)) receive(plans[rank].rounds[round], rank, held[rank], post);
+    }
+    ASSERT_TRUE(post.empty());
   }
   for (int rank = 0; rank < ranks; ++rank) {
     const Range own = plans[rank].own;
-    ASSERT_EQ(still_held[rank], own.size());
-    ASSERT_TRUE(std::equal(totals.begin() + own.begin, totals.begin() + own.end, held[rank].begin()));
+    ASSERT_TRUE(
+        std::equal(totals.begin() + own.begin, totals.begin() + own.end, held[rank].begin() + own.begin));
+    Index sent = 0;
+    for (const MergePlan::Round& round : plans[rank].rounds) {
+      ASSERT_LE(round.received(), plans[rank].most_received());
+      for (const Message& message : round.messages.sends) sent += message.count;
+    }
+    ASSERT_EQ(sent, items - own.size());
   }
 }
 
@@ -60,10 +83,10 @@ TEST(MergePlan, MergesEveryPartOnceOnThousandsOfRanks) {
 }
 
 TEST(MergePlan, ExchangesCountPast32Bits) {
-  const Exchange exchange = plan_merge(Index{1} << 30, 2, 1).rounds.at(0).exchange(1024);
+  const Exchange exchange = plan_merge(Index{1} << 30, 2, 0).rounds.at(0).exchange(1024);
   const Index half = Index{1} << 39;
-  EXPECT_EQ(exchange.sends, (std::vector<Message>{{0, half, half}}));
-  EXPECT_EQ(exchange.receives, (std::vector<Message>{{0, 0, half}}));
+  EXPECT_EQ(exchange.sends, (std::vector<Message>{{1, half, half}}));
+  EXPECT_EQ(exchange.receives, (std::vector<Message>{{1, 0, half}}));
 }
 
 }  // namespace

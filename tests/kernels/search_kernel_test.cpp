@@ -4,6 +4,7 @@
 
 #include "core/buffer.hpp"
 #include "core/random.hpp"
+#include "kernels/search/filter_bound.hpp"
 #include "kernels/search/gpu_rounds.hpp"
 #include "kernels/search/nearest.hpp"
 #include "tests/support/mpi_main.hpp"
@@ -50,24 +51,31 @@ Buffer<T> on_device(const std::vector<T>& values) {
   return buffer;
 }
 
+/// Searches a shard, as if there were `twins` of it in all. Each list must begin with the shard's quota of
+/// its true neighbours, since the others need not be among the k nearest of all twins.
 template <class Real>
-SearchCounts expect_exact(const Vectors<Real>& vectors, Index k) {
+SearchCounts expect_exact(const Vectors<Real>& vectors, Index k, Index twins = 1) {
   Device& device = test::world().device();
   const Index dim = vectors.dim;
-  const ShardShape shape{{0, std::ssize(vectors.base) / dim}, dim, k, std::ssize(vectors.queries) / dim};
+  const ShardShape shape{.ids = {0, std::ssize(vectors.base) / dim},
+                         .dim = dim,
+                         .k = k,
+                         .queries = std::ssize(vectors.queries) / dim,
+                         .shards = twins,
+                         .quota = k / twins};
   const Buffer<Real> base = on_device(vectors.base);
   const Buffer<Real> queries = on_device(vectors.queries);
   Buffer<Neighbour> lists(device, shape.queries * k);
   poison(device, lists.view());
   const auto nearest = make_nearest<Real>(device, shape);
   nearest->build(base.view(), choose_frame<Real>(vectors.base, dim));
-  nearest->search(queries.view(), lists.view());
+  nearest->search(queries.view(), lists.view(), [](View<double>, const auto& meanwhile) { meanwhile(); });
 
   const std::vector<Neighbour> found = download(device, lists.view());
   Index wrong = 0;
   for (Index q = 0; q < shape.queries; ++q) {
     const auto right =
-        reference_nearest<Real>(vectors.base, std::span(vectors.queries).subspan(q * dim, dim), k);
+        reference_nearest<Real>(vectors.base, std::span(vectors.queries).subspan(q * dim, dim), shape.quota);
     wrong += std::equal(right.begin(), right.end(), found.begin() + q * k) ? 0 : 1;
   }
   EXPECT_EQ(wrong, 0) << shape.ids.size() << " x " << dim << ", " << shape.queries << " queries, k = " << k;
@@ -183,9 +191,47 @@ TYPED_TEST(SearchKernel, IsExactWhateverTheSampleHolds) {
 }
 
 TEST(SearchKernelCounts, LittleMoreThanTheAnswerIsMeasured) {
-  // A GPU measures the best of its sample too.
-  EXPECT_LT(expect_exact(random_vectors<float>(12000, 32, 100), 10).exact_distances,
-            100 * (on_gpu() ? 3 : 2) * 11);
+  EXPECT_LT(expect_exact(random_vectors<float>(12000, 32, 100), 10).exact_distances, 100 * 2 * 11);
+}
+
+TEST(SearchKernelCounts, SharedBoundsSpareExactDistances) {
+  if (!on_gpu()) GTEST_SKIP() << "for the GPU";
+  const auto vectors = random_vectors<float>(1024, 8, 2560);
+  EXPECT_LT(4 * expect_exact(vectors, 200, 8).exact_distances,
+            3 * expect_exact(vectors, 200).exact_distances);
+}
+
+TEST(SearchFilterBound, NoPairIsBeyondWhatItsFloorAllows) {
+  // Vectors of one component, which the filter stores as they are, or off by its whole error either way.
+  const double scale = 0x1p-300;
+  const FilterBound bound(f16_filter, 1, scale);
+  const RandomStream random(3, 0);
+  for (Index i = 0; i < 3000; ++i) {
+    const double x = 100 * random.centred(2 * i);
+    const double q = i % 2 == 0 ? x : 100 * random.centred(2 * i + 1);
+    const double error = 1 + 2 * f16_filter.storage_error * static_cast<double>(i % 3 - 1);
+    const auto score = static_cast<float>(bound.bias(x * x) + x * q * error);
+    const double farthest = bound.farthest(q * q, bound.floor(score, bound.bias(x * x), q * q));
+    EXPECT_THAT(farthest * scale * scale - (x - q) * (x - q),
+                testing::AllOf(testing::Ge(0), testing::Le(0.01 * (x * x + q * q))));
+  }
+  EXPECT_EQ(bound.farthest(1, bound.floor(0, FilterBound::uncovered_bias, 1)), HUGE_VAL);
+}
+
+TEST(SearchRounds, AreTheSameOnAShardWithOneVectorFewer) {
+  for (const Index largest : {1, 129, 257, 10240, 262145}) {
+    for (const Index k : {10, 100}) {
+      const auto sharing_on = [&](Index rows) {
+        const std::vector<Round> rounds = plan_rounds({{0, rows}, 128, k, 16000, 2, largest});
+        EXPECT_EQ(rounds.back().positions.end, rows);
+        EXPECT_GE(rounds.back().positions.size(), 0);
+        std::vector<int> sharing(rounds.size());
+        std::ranges::transform(rounds, sharing.begin(), &Round::shares_bounds);
+        return sharing;
+      };
+      EXPECT_EQ(sharing_on(largest - 1), sharing_on(largest));
+    }
+  }
 }
 
 TEST(SearchRounds, CoverTheShardOnceInWholeTiles) {
@@ -204,6 +250,17 @@ TEST(SearchRounds, CoverTheShardOnceInWholeTiles) {
   }
 }
 
+TEST(SearchRounds, ThoseThatShareAreCountedWithoutPlanningThemAll) {
+  for (const auto& [k, queries] :
+       {std::pair<Index, Index>{10, 10}, {10, 10000}, {100, 7000}, {1024, 500}, {1024, 20000}}) {
+    const ShardShape shape{{0, 100'000'000}, 128, k, queries, 8};
+    const Index sharing = std::ranges::count_if(plan_rounds(shape), &Round::shares_bounds);
+    EXPECT_EQ(sharing > 0, queries > 10);
+    EXPECT_EQ(rounds_that_share(shape), sharing);
+    EXPECT_EQ(rounds_that_share({{0, Index{1} << 60}, 128, k, queries, 8}), sharing);
+  }
+}
+
 TEST(SearchScanOrder, DoesNotOverflowInAHugeShard) {
   const Index rows = (Index{1} << 40) + 1;
   const ScanOrder order(rows);
@@ -215,15 +272,31 @@ TEST(SearchKernelAtScale, TakesManyBatchesAndLongRounds) {
   expect_exact(random_vectors<float>(1200000, 4, 3), 10);
 }
 
-TEST(SearchKernelMerge, KeepsTheFirstKOfTwoLists) {
+TEST(SearchKernelMerge, KeepsTheFirstKOfAllLists) {
   Device& device = test::world().device();
   const Neighbour none = no_neighbour();
   Buffer<Neighbour> lists =
       on_device<Neighbour>({{1, 5}, {2, 1}, {2, 7}, {3, 0}, none, none, none, none, none});
-  const Buffer<Neighbour> others =
-      on_device<Neighbour>({{1, 4}, {2, 0}, {9, 9}, {0, 8}, none, none, {1, 1}, {2, 2}, {3, 3}});
+  const Buffer<Neighbour> others = on_device<Neighbour>({{1, 4},
+                                                         {2, 0},
+                                                         {9, 9},
+                                                         {0, 8},
+                                                         none,
+                                                         none,
+                                                         {1, 1},
+                                                         {2, 2},
+                                                         {3, 3},
+                                                         {1, 6},
+                                                         {5, 5},
+                                                         none,
+                                                         none,
+                                                         none,
+                                                         none,
+                                                         {0, 4},
+                                                         {2, 1},
+                                                         {9, 9}});
   make_nearest<float>(device, {{0, 0}, 1, 3, 3})->merge(lists.view(), others.view());
-  const std::vector<Neighbour> merged{{1, 4}, {1, 5}, {2, 0}, {0, 8}, {3, 0}, none, {1, 1}, {2, 2}, {3, 3}};
+  const std::vector<Neighbour> merged{{1, 4}, {1, 5}, {1, 6}, {0, 8}, {3, 0}, none, {0, 4}, {1, 1}, {2, 1}};
   EXPECT_EQ(download(device, lists.view()), merged);
 }
 

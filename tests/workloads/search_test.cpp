@@ -90,7 +90,6 @@ TEST(Search, SinglePrecisionRoundsFloat64InputAndSaysSo) {
 }
 
 TEST(Search, GeneratesTheSameProblemOnAnyRankCount) {
-  // Enough queries for the first round of the merge to overlap the scan.
   const Arguments arguments{"search", "--size", "1201", "--dim", "6", "--queries", "8209", "--k", "3"};
   const Solution together = solve(arguments);
   ASSERT_TRUE(together.check().passed());
@@ -98,6 +97,36 @@ TEST(Search, GeneratesTheSameProblemOnAnyRankCount) {
   Index sent = 0;
   for (const RankActivity& rank : together.measurement.activity) sent += rank.bytes_sent;
   EXPECT_EQ(sent, bytes_of<Neighbour> * 8209 * 3 * (world().size() - 1));
+}
+
+/// Only GPUs share bounds, and only for many queries. One rank alone has none to share.
+void expect_same_ids_with_shared_bounds(const Matrix& base, const Matrix& queries, Index k) {
+  SCOPED_TRACE(testing::Message() << base.rows << " vectors, k = " << k);
+  const Arguments arguments = search_in(base, queries, k, "f64");
+  const StepCost cost = cost_of(arguments);
+  ASSERT_GT(cost.bytes_sent, cost.serial_bytes);
+  const Solution together = expect_traffic_as_costed(arguments);
+  EXPECT_TRUE(together.check().passed());
+  EXPECT_TRUE(together.output.values == solve_alone(arguments).output.values);
+}
+
+TEST(Search, SharedBoundsLoseNoNeighbour) {
+  if (!on_gpu() || world().size() == 1) GTEST_SKIP() << "for several GPUs";
+  const Index ranks = world().size();
+  // The bounds come from a sample. Four shards outnumber k, and the second batch of queries shares too.
+  expect_same_ids_with_shared_bounds(random_matrix(12500 * ranks + 1, 4, 1), random_matrix(16400, 4, 2), 3);
+
+  // Each shard has a centre and a scale of its own, and on whole numbers many distances tie with a bound.
+  const auto whole = [](double value) { return std::round(9 * value); };
+  for (const auto& [shard, queries, k] : {std::array<Index, 3>{12500, 16000, 10}, {512, 5000, 100}}) {
+    Matrix base = changed(random_matrix(shard * ranks + 1, 4, 1), whole);
+    for (Index i = 0; i < std::ssize(base.values); ++i) {
+      const Index shards_before = i / (4 * shard);
+      base.values[i] =
+          std::ldexp(base.values[i] + 3 * static_cast<double>(shards_before), narrow<int>(shards_before));
+    }
+    expect_same_ids_with_shared_bounds(base, changed(random_matrix(queries, 4, 2), whole), k);
+  }
 }
 
 TEST(Search, FindsTheSiftNeighbours) {

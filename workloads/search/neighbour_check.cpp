@@ -99,9 +99,7 @@ class NeighbourCheck {
 
  private:
   const Real* vector(Index id) const { return &local_.base[(id - local_.ids.begin) * setup_.dim]; }
-  const Real* query(Index index) const {
-    return &local_.queries[(index + setup_.queries - local_.own_queries.begin) % setup_.queries * setup_.dim];
-  }
+  const Real* query(Index index) const { return &local_.queries[index * setup_.dim]; }
 
   /// Shares no code with the kernels.
   double plain_distance(Index query_index, Index id) const {

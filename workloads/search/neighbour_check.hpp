@@ -12,7 +12,7 @@ struct LocalAnswer {
   Range ids;
   std::span<const Real> base;
   Range own_queries;
-  /// All queries, rotated so that the rank's own come first.
+  /// Those of all ranks.
   std::span<const Real> queries;
   /// Those of its own queries.
   std::span<const Neighbour> lists;

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "core/error.hpp"
 #include "core/run_options.hpp"
 #include "core/text.hpp"
+#include "decomposition/merge_plan.hpp"
 #include "formats/array_file.hpp"
+#include "kernels/search/gpu_rounds.hpp"
 #include "kernels/search/neighbour.hpp"
 #include "workloads/cost_terms.hpp"
 #include "workloads/search/sharded_search.hpp"
@@ -46,8 +46,6 @@ SearchSetup search_setup(const Options& options) {
 
 /// The filter's product is counted, and not the few exact distances after it.
 StepCost search_cost(const SearchSetup& setup, const Layout& layout) {
-  // With fewer queries, a step may not split its scan to hide the first round of the merge.
-  constexpr Index queries_that_overlap = 8192;
   const bool on_gpu = layout.device == DeviceKind::gpu;
   const auto shard = static_cast<double>(ceil_div(setup.base, layout.ranks));
   const auto queries = static_cast<double>(setup.queries);
@@ -56,17 +54,25 @@ StepCost search_cost(const SearchSetup& setup, const Layout& layout) {
   const double touched = shard * dim * (on_gpu ? 2 : 4) +
                          queries * (dim * static_cast<double>(element_bytes(setup.precision)) + list_bytes);
   const Index foreign_queries = setup.queries - setup.queries / layout.ranks;
-  const double bytes_sent = list_bytes * static_cast<double>(foreign_queries);
-  const double first_round = std::floor(layout.ranks / 2.0) / std::max(1, layout.ranks - 1);
-  return {.flop = 2 * shard * queries * dim,
-          .units = on_gpu ? "f16-matrix" : "f32",
-          .memory_bytes = touched,
-          .working_set_bytes = touched,
-          .messages_sent = tree_rounds(layout.ranks),
-          .bytes_sent = bytes_sent,
-          .serial_messages = tree_rounds(layout.ranks),
-          .serial_bytes = bytes_sent,
-          .overlap = setup.queries >= queries_that_overlap ? first_round : 0};
+  StepCost cost{.flop = 2 * shard * queries * dim,
+                .units = on_gpu ? "f16-matrix" : "f32",
+                .memory_bytes = touched,
+                .working_set_bytes = touched,
+                .bytes_sent = list_bytes * static_cast<double>(foreign_queries),
+                .primitive = Primitive::alltoall};
+  for (const MergePlan::Round& round : plan_merge(setup.queries, layout.ranks, 0).rounds) {
+    cost.messages_sent += static_cast<double>(std::ranges::count_if(round.messages.sends, &Message::count));
+    ++cost.serial_messages;
+  }
+  cost.serial_bytes = cost.bytes_sent;
+  if (!on_gpu) return cost;
+
+  // The shared bounds travel behind the scan.
+  const ShardShape shape = shard_shape(setup, layout.ranks, 0);
+  const auto sharings = static_cast<double>(rounds_that_share(shape));
+  cost.messages_sent += sharings * static_cast<double>(ceil_div(setup.queries, GpuLayout(shape).batch));
+  cost.bytes_sent += sharings * queries * bytes_of<double>;
+  return cost;
 }
 
 class Search final : public Workload {

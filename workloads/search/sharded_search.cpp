@@ -24,10 +24,6 @@ constexpr double least_largest_value = 1e-140;
 
 enum Source : std::uint8_t { base_source, query_source };
 
-ShardShape shard_shape(const SearchSetup& setup, int ranks, int rank) {
-  return {BlockPartition(setup.base, ranks).range(rank), setup.dim, setup.k, setup.queries};
-}
-
 template <class Real>
 void load_vectors(const SearchSetup& setup, Source source, Range rows, std::span<Real> values) {
   if (!setup.inputs.empty()) {
@@ -82,7 +78,6 @@ class ShardedSearch final : public Instance {
       load_vectors(setup_, query_source, {0, setup_.queries}, queries);
       input_was_rounded_ = was_rounded(setup_, base_source, shard_.ids, base_.host()) ||
                            was_rounded(setup_, query_source, {0, setup_.queries}, queries);
-      std::rotate(queries.begin(), queries.begin() + plan_.own.begin * setup_.dim, queries.end());
     });
     if (!setup_.inputs.empty()) require_usable_magnitudes();
   }
@@ -104,26 +99,24 @@ class ShardedSearch final : public Instance {
 
   void step() override {
     nearest_->reset_counts();
-    // The first round carries half of all the traffic. It travels behind the search for the other queries,
-    // unless two passes over the shard would cost more than that saves.
-    const bool overlaps = !plan_.rounds.empty() && setup_.queries >= 2 * nearest_->efficient_queries();
-    Range waiting{0, overlaps ? plan_.rounds[0].sent.begin : 0};
-    scan({waiting.end, setup_.queries});
-    for (std::size_t round = 0; round < plan_.rounds.size(); ++round) {
-      Pending transfer = world_.start(exchanges_[round], lists_.view(), arrivals_.view());
-      scan_with_progress(std::exchange(waiting, {}));
-      world_.finish(std::move(transfer));
-      const Index count = plan_.rounds[round].received * setup_.k;
-      phases_.time("merge",
-                   [&] { nearest_->merge(lists_.view().first(count), arrivals_.view().first(count)); });
+    const auto max_over_shards = [&](View<double> values, const std::function<void()>& meanwhile) {
+      Pending reduction = world_.start_reduction(values, Reduction::max);
+      meanwhile();
+      world_.finish(std::move(reduction));
+    };
+    phases_.time("scan", [&] { nearest_->search(queries_.view(), lists_.view(), max_over_shards); });
+    for (std::size_t index = 0; index < plan_.rounds.size(); ++index) {
+      const MergePlan::Round& round = plan_.rounds[index];
+      world_.finish(world_.start(exchanges_[index], lists_.view(), arrivals_.view()));
+      phases_.time("merge", [&] {
+        nearest_->merge(lists_of(round.kept), arrivals_.view().first(round.received() * setup_.k));
+      });
     }
   }
 
   std::map<std::string, double> take_phase_seconds() override { return phases_.take_seconds(); }
 
-  void download() override {
-    scalelab::download(device_, std::span(answer_), lists_.view().first(std::ssize(answer_)));
-  }
+  void download() override { scalelab::download(device_, std::span(answer_), lists_of(plan_.own)); }
 
   Findings check() override {
     Findings findings = check_neighbours<Real>(
@@ -161,21 +154,8 @@ class ShardedSearch final : public Instance {
     });
   }
 
-  void scan(Range places) {
-    phases_.time("scan", [&] {
-      nearest_->search(queries_.view().slice(places.begin * setup_.dim, places.size() * setup_.dim),
-                       lists_.view().slice(places.begin * setup_.k, places.size() * setup_.k));
-    });
-  }
-
-  void scan_with_progress(Range places) {
-    if (places.empty()) return;
-    const Index pieces = world_.needs_progress() ? ceil_div(places.size(), nearest_->efficient_queries()) : 1;
-    for (Index piece = 0; piece < pieces; ++piece) {
-      world_.progress();
-      const Range part = BlockPartition(places.size(), pieces).range(piece);
-      scan({places.begin + part.begin, places.begin + part.end});
-    }
+  View<Neighbour> lists_of(Range queries) {
+    return lists_.view().slice(queries.begin * setup_.k, queries.size() * setup_.k);
   }
 
   SearchSetup setup_;
@@ -186,7 +166,6 @@ class ShardedSearch final : public Instance {
   std::vector<Exchange> exchanges_;
   PhaseClock phases_;
   MirroredBuffer<Real> base_;
-  /// The queries and their lists lie in the plan's rotated order.
   MirroredBuffer<Real> queries_;
   Buffer<Neighbour> lists_;
   Buffer<Neighbour> arrivals_;
@@ -196,6 +175,17 @@ class ShardedSearch final : public Instance {
 };
 
 }  // namespace
+
+ShardShape shard_shape(const SearchSetup& setup, int ranks, int rank) {
+  const BlockPartition shards(setup.base, ranks);
+  return {.ids = shards.range(rank),
+          .dim = setup.dim,
+          .k = setup.k,
+          .queries = setup.queries,
+          .shards = ranks,
+          .largest_shard = shards.largest(),
+          .quota = BlockPartition(setup.k, ranks).range(rank).size()};
+}
 
 MemoryNeed search_memory(const SearchSetup& setup, const Layout& layout) {
   const ShardShape shard = shard_shape(setup, layout.ranks, 0);

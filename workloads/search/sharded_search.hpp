@@ -2,6 +2,7 @@
 
 #include "core/precision.hpp"
 #include "core/workload.hpp"
+#include "kernels/search/nearest.hpp"
 
 namespace scalelab::search {
 
@@ -16,6 +17,7 @@ struct SearchSetup {
   std::vector<std::string> inputs;
 };
 
+ShardShape shard_shape(const SearchSetup& setup, int ranks, int rank);
 MemoryNeed search_memory(const SearchSetup& setup, const Layout& layout);
 
 /// Each rank searches its shard of the base for all queries. Then the lists are merged, and each rank ends
