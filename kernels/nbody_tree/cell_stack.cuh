@@ -35,7 +35,8 @@ class CellStack {
 
  private:
   /// Taking one entry at a time adds up to seven for each digit of the keys, and one for each other halving.
-  static constexpr int depth_first_room = (octants - 1) * key_levels + most_levels - key_bits + walk_lanes;
+  static constexpr int depth_first_room =
+      (octants - 1) * key_levels + most_top_levels + most_levels - key_bits + walk_lanes;
   /// From this size on, `pop` takes one entry, so that no tree can overflow the stack.
   static constexpr int crowded = capacity - depth_first_room - walk_lanes * octants / 2;
   static_assert(crowded > 0);

@@ -13,28 +13,46 @@ inline constexpr int octants = 8;
 /// Each level takes at least a bit of the keys. Bodies with one key are halved by their index, and a tree has
 /// fewer than 2^31.
 inline constexpr int most_levels = key_bits + 31;
+/// The top tree halves the ranks, of which there are fewer than 2^31.
+inline constexpr int most_top_levels = 31;
+
+/// A rank's piece of the curve. A *cut* is an end at which another rank's piece begins.
+struct Piece {
+  Index bodies_of_all_ranks;
+  bool is_cut_before = false;
+  bool is_cut_after = false;
+};
+
+/// How soon a heavy cell is opened: see `radius_by_error`.
+struct Caution {
+  /// Where one rank has all bodies.
+  double whole;
+  /// In a piece of the curve, and in those of its cells that a cut has left lopsided.
+  double piece;
+  double at_cut;
+};
 
 /// How a device likes its tree.
 struct TreeShape {
-  /// A cell with more than this share of the bodies is cut into octants, and any other is halved.
+  /// A cell with more than this share of all ranks' bodies is cut into octants, and any other is halved. So
+  /// the ranks' trees are pieces of the one that a single rank would have.
   double largest_halved_share;
   /// The most bodies of a leaf, and of a group.
   int largest_leaf;
   int largest_group;
-  /// How soon a heavy cell is opened: see `radius_by_error`. It keeps both shapes' force errors alike.
-  double caution;
+  /// It keeps both shapes' force errors alike.
+  Caution caution;
   /// A Plummer sphere has this many, within a few percent.
   double cells_per_body;
-  /// Exports are marked for so many peers at once, at 8 bytes for each cell and peer.
-  int peers_at_once;
 
   constexpr int most_children() const { return largest_halved_share < 1 ? octants : 2; }
 };
 
 /// The finer the steps between cells, the fewer a body meets. Large groups share the cost of finding them.
-inline constexpr TreeShape cpu_tree{1, 8, 64, 100, 0.36, 1};
-/// Each level costs a GPU a barrier, so the top of its tree takes large steps.
-inline constexpr TreeShape gpu_tree{1.0 / 256, 16, 64, 140, 0.18, 8};
+inline constexpr TreeShape cpu_tree{1, 8, 64, {100, 100, 100}, 0.36};
+/// Each level costs a GPU a barrier, so the top of its tree takes large steps. Those give it cubes, whose
+/// symmetry makes errors small, and which a cut spoils.
+inline constexpr TreeShape gpu_tree{1.0 / 256, 16, 64, {140, 175, 1400}, 0.18};
 
 constexpr TreeShape tree_shape(DeviceKind device) { return device == DeviceKind::gpu ? gpu_tree : cpu_tree; }
 
@@ -73,7 +91,7 @@ struct alignas(16) Multipole {
 template <class Real>
 struct Cell {
   Multipole<Real> pole;
-  /// Its children, or the bodies of a leaf, counted from the start of its own tree.
+  /// Its children, or the bodies of a leaf, counted from the start of its tree.
   int first;
   int count;
   bool is_leaf;
@@ -112,14 +130,20 @@ struct Opening {
 struct TreeSize {
   Index cells = 0;
   Index bodies = 0;
+
+  friend constexpr TreeSize operator+(TreeSize a, TreeSize b) {
+    return {a.cells + b.cells, a.bodies + b.bodies};
+  }
+  friend constexpr TreeSize operator-(TreeSize a, TreeSize b) {
+    return {a.cells - b.cells, a.bodies - b.bodies};
+  }
 };
 
-/// Trees that lie one after another in device memory. None is empty.
+/// A tree in device memory. Its root is the first cell, and it is null if it has none.
 template <class Real>
-struct Forest {
-  View<const Cell<Real>> cells;
-  View<const PointMass<Real>> bodies;
-  View<const TreeSize> starts;
+struct TreeArrays {
+  const Cell<Real>* cells = nullptr;
+  const PointMass<Real>* bodies = nullptr;
 };
 
 /// A walk's arrays. It adds to `accelerations` and `interactions`, or, if it has them, to `potentials` alone.
@@ -130,10 +154,9 @@ struct Walk {
   const Extent<Real>* own_extents;
   const PointMass<Real>* own_bodies;
 
+  /// The tree that they walk through, which may be the same.
   const Cell<Real>* cells;
   const PointMass<Real>* bodies;
-  const TreeSize* starts;
-  Index trees;
 
   Real softening_squared;
   Acceleration* accelerations = nullptr;

@@ -8,11 +8,11 @@
 #include <cub/block/block_scan.cuh>
 #include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_reduce.cuh>
-#include <cub/device/device_scan.cuh>
 
 #include "core/growing_buffer.hpp"
 #include "kernels/nbody/each_body.cuh"
 #include "kernels/nbody_tree/cells.hpp"
+#include "kernels/nbody_tree/place.hpp"
 
 // A GPU's `Loops`, `Team` and `Lanes`, which tree_kernels.hpp describes.
 
@@ -55,8 +55,11 @@ class GridTeam {
   /// So many blocks are sure to fit a multiprocessor, with registers enough to have many loads in flight.
   static constexpr int resident_blocks = 2;
 
+  /// The largest count that `expand` sums.
+  static constexpr Index count_bytes = bytes_of<TreeSize>;
+
   /// `block_totals` has room for a count from each block.
-  __device__ explicit GridTeam(int* block_totals) : block_totals_(block_totals) {}
+  __device__ explicit GridTeam(void* block_totals) : block_totals_(block_totals) {}
 
   template <class Work>
   __device__ void once(Work work) const {
@@ -77,64 +80,68 @@ class GridTeam {
   }
 
   template <class Find, class Put>
-  __device__ Index expand(Index count, Find find, Put put) const {
-    using Scan = cub::BlockScan<int, block_threads>;
-    __shared__ Scan::TempStorage scan_memory;
-    Index total = 0;
+  __device__ auto expand(Index count, Find find, Put put) const {
+    using Count = decltype(find(0).count);
+    static_assert(bytes_of<Count> <= count_bytes);
+    using Scan = cub::BlockScan<Count, block_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+    __shared__ typename Scan::TempStorage scan_memory;
+    auto* const block_totals = static_cast<Count*>(block_totals_);
+    Count total{};
     for (Index first = 0; first < count; first += threads()) {
       const Index k = first + thread();
       const auto found = k < count ? find(k) : decltype(find(k)){};
-      int before = 0;
-      int block_total = 0;
-      Scan(scan_memory).ExclusiveSum(found.count, before, block_total);
-      if (threadIdx.x == 0) block_totals_[blockIdx.x] = block_total;
+      Count before{};
+      Count block_total{};
+      Scan(scan_memory).ExclusiveScan(found.count, before, Count{}, std::plus<Count>(), block_total);
+      if (threadIdx.x == 0) block_totals[blockIdx.x] = block_total;
       cg::this_grid().sync();
-      const BlockSums sums = sum_blocks();
+      const auto busy_blocks =
+          static_cast<unsigned>(ceil_div(std::min(count - first, threads()), block_threads));
+      const BlockSums<Count> sums = sum_blocks(block_totals, busy_blocks);
       if (k < count) put(k, found, total + sums.earlier + before);
-      total += sums.all;
+      total = total + sums.all;
       cg::this_grid().sync();
     }
     return total;
   }
 
  private:
+  template <class Count>
   struct BlockSums {
-    int earlier = 0;
-    int all = 0;
+    Count earlier{};
+    Count all{};
   };
 
   static __device__ Index thread() { return Index{blockIdx.x} * block_threads + threadIdx.x; }
   static __device__ Index threads() { return Index{gridDim.x} * block_threads; }
 
-  __device__ BlockSums sum_blocks() const {
+  template <class Count>
+  static __device__ BlockSums<Count> sum_blocks(const Count* block_totals, unsigned blocks) {
     const auto warp = cg::tiled_partition<32>(cg::this_thread_block());
-    BlockSums mine;
-    for (unsigned block = warp.thread_rank(); block < gridDim.x; block += warp.size()) {
-      mine.earlier += block < blockIdx.x ? block_totals_[block] : 0;
-      mine.all += block_totals_[block];
+    BlockSums<Count> mine;
+    for (unsigned block = warp.thread_rank(); block < blocks; block += warp.size()) {
+      const Count total = block_totals[block];
+      if (block < blockIdx.x) mine.earlier = mine.earlier + total;
+      mine.all = mine.all + total;
     }
-    return {cg::reduce(warp, mine.earlier, cg::plus<int>()), cg::reduce(warp, mine.all, cg::plus<int>())};
+    return {cg::reduce(warp, mine.earlier, cg::plus<Count>()), cg::reduce(warp, mine.all, cg::plus<Count>())};
   }
 
-  int* block_totals_;
+  void* block_totals_;
 };
 
 template <class Program>
 __global__ void __launch_bounds__(GridTeam::block_threads, GridTeam::resident_blocks)
-    run_as_team(Program program, int* block_totals) {
+    run_as_team(Program program, void* block_totals) {
   GridTeam team(block_totals);
   program(team);
 }
-
-struct PlaceBefore {
-  __device__ bool operator()(const Place& a, const Place& b) const { return a < b; }
-};
 
 class GpuLoops {
  public:
   using Lanes = TileLanes;
 
-  explicit GpuLoops(Device& device) : device_(CudaDevice::of(device)), scratch_(device), result_(device) {}
+  explicit GpuLoops(Device& device) : device_(CudaDevice::of(device)), scratch_(device) {}
 
   template <class Work>
   void for_each(Index count, Work work) {
@@ -146,40 +153,26 @@ class GpuLoops {
     // Every block must be resident, and the fewer there are, the sooner they meet at a barrier.
     const int resident = GridTeam::resident_blocks * device_.properties().multiProcessorCount;
     const auto blocks = std::min<Index>(ceil_div(width, GridTeam::block_threads), resident);
-    void* block_totals = scratch_.resize(blocks * bytes_of<int>).address();
+    void* block_totals = scratch_.resize(blocks * GridTeam::count_bytes).address();
     void* arguments[] = {&program, &block_totals};
     check_cuda(cudaLaunchCooperativeKernel(run_as_team<Program>, narrow<int>(blocks), GridTeam::block_threads,
                                            arguments, 0, device_.stream()),
                "starting a pass over the tree's levels");
   }
 
-  template <class BoxOf>
-  auto bound(Index count, BoxOf box_of) {
-    using Result = decltype(box_of(0));
-    const View<Result> result{reinterpret_cast<Result*>(result_.resize(bytes_of<Result>).address()), 1};
+  template <class BoxOf, class Real>
+  void bound(Index count, BoxOf box_of, Box<Real>* all) {
     const auto boxes = thrust::make_transform_iterator(thrust::counting_iterator<int>(0), box_of);
     with_scratch("bounding bodies", [&](void* scratch, std::size_t& bytes) {
-      return cub::DeviceReduce::Reduce(scratch, bytes, boxes, result.address(), narrow<int>(count),
-                                       JoinBoxes{}, Result{}, device_.stream());
+      return cub::DeviceReduce::Reduce(scratch, bytes, boxes, all, narrow<int>(count), JoinBoxes{},
+                                       Box<Real>{}, device_.stream());
     });
-    return download(device_, result).front();
   }
 
-  void sort(View<Place> places) {
-    if (places.empty()) return;
+  void sort(View<Place> places, PlaceOrder order) {
     with_scratch("sorting bodies", [&](void* scratch, std::size_t& bytes) {
       return cub::DeviceMergeSort::SortKeys(scratch, bytes, places.address(), narrow<int>(places.size()),
-                                            PlaceBefore{}, device_.stream());
-    });
-  }
-
-  /// The places of emigrants sort to the end.
-  void merge(View<Place> places, Index /*arrived*/) { sort(places); }
-
-  void exclusive_scan(View<std::uint64_t> values) {
-    with_scratch("summing counts", [&](void* scratch, std::size_t& bytes) {
-      return cub::DeviceScan::ExclusiveSum(scratch, bytes, values.address(), values.address(),
-                                           narrow<int>(values.size()), device_.stream());
+                                            order, device_.stream());
     });
   }
 
@@ -194,7 +187,6 @@ class GpuLoops {
 
   CudaDevice& device_;
   GrowingBuffer<std::byte> scratch_;
-  GrowingBuffer<std::byte> result_;
 };
 
 }  // namespace scalelab::nbody

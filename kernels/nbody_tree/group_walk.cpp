@@ -27,8 +27,7 @@ class GroupWalk {
         members_(walk.own_bodies + extent_.bodies.begin, extent_.bodies.size()) {}
 
   void run() {
-    for (Index tree = 0; tree < walk_.trees; ++tree)
-      descend(walk_.cells + walk_.starts[tree].cells, walk_.bodies + walk_.starts[tree].bodies);
+    descend(walk_.cells, walk_.bodies);
     meet<Source::cell>(cells_);
     meet<Source::body>(bodies_);
     if (walk_.bodies == walk_.own_bodies) {
@@ -93,7 +92,7 @@ class GroupWalk {
   HWY_INLINE void descend(const Cell<Real>* cells, const PointMass<Real>* bodies) {
     // The first children of opened cells, deeper ones on top. A level gains entries only in a turn that takes
     // all that it had, so it never has more than a turn adds.
-    std::array<int, 2 * turn * most_levels> opened;
+    std::array<int, 2 * turn*(most_top_levels + most_levels)> opened;
     std::array<const Cell<Real>*, 2 * turn> far;
     std::array<const Cell<Real>*, 2 * turn> leaves;
     int waiting = 0;

@@ -23,6 +23,13 @@ struct Orientation {
   }
 };
 
+constexpr Vector3<double> diagonal{1, 1, 1};
+
+double longest_side(const Box<double>& box) {
+  const Vector3<double> size = box.high - box.low;
+  return std::max({size.x, size.y, size.z});
+}
+
 }  // namespace
 
 std::vector<std::uint16_t> hilbert_table() {
@@ -39,14 +46,15 @@ std::vector<std::uint16_t> hilbert_table() {
   return table;
 }
 
-Cube cube_around(const Box<double>& bounds, const Cube& previous) {
-  const Vector3<double> diagonal{1, 1, 1};
-  const Vector3<double> size = bounds.high - bounds.low;
-  const double extent = std::max({size.x, size.y, size.z});
-  const Box<double> old{previous.corner, previous.corner + previous.side * diagonal};
-  const bool fits = old.distance_squared(bounds.low) == 0 && old.distance_squared(bounds.high) == 0;
-  if (fits && previous.side <= 4 * extent) return previous;
+Cube cube_around(const Box<double>& bounds) {
+  const double extent = longest_side(bounds);
   return {bounds.low - extent / 8 * diagonal, 1.25 * extent};
+}
+
+bool still_fits(const Cube& cube, const Box<double>& bounds) {
+  const Box<double> box{cube.corner, cube.corner + cube.side * diagonal};
+  return box.distance_squared(bounds.low) == 0 && box.distance_squared(bounds.high) == 0 &&
+         cube.side <= 4 * longest_side(bounds);
 }
 
 }  // namespace scalelab::nbody

@@ -54,9 +54,11 @@ struct Cube {
   }
 };
 
-/// A cube round `bounds`, with room to spare. That is `previous` for as long as it fits, since in a new cube
-/// the curve takes another course and many bodies change their rank.
-Cube cube_around(const Box<double>& bounds, const Cube& previous);
+/// A cube round `bounds`, with room to spare.
+Cube cube_around(const Box<double>& bounds);
+/// A cube is kept for as long as it fits, since in a new one the curve takes another course and many bodies
+/// change their rank.
+bool still_fits(const Cube& cube, const Box<double>& bounds);
 
 /// The curve as an automaton that descends two levels at a time. An index is 64 times the curve's
 /// orientation, plus two bits each of x, y and z; an entry is 64 times the next orientation, plus two digits.

@@ -17,19 +17,18 @@ struct Children {
   static constexpr Children of_leaf(Range bodies) { return cut_at(bodies, bodies.end, 0); }
 
   /// Cuts at the first bit in which the keys differ, or else by index.
-  static constexpr Children halves(const Place* places, Range bodies) {
-    const int bit = common_prefix(places[bodies.begin].key, places[bodies.end - 1].key);
+  static constexpr Children halves(const Key* keys, Range bodies) {
+    const int bit = common_prefix(keys[bodies.begin], keys[bodies.end - 1]);
     if (bit == key_bits) return cut_at(bodies, bodies.begin + bodies.size() / 2, 2);
-    return cut_at(bodies, partition_point(bodies, [&](Index i) { return places[i].key.bits(bit, 1) == 0; }),
-                  2);
+    return cut_at(bodies, partition_point(bodies, [&](Index i) { return keys[i].bits(bit, 1) == 0; }), 2);
   }
 
   /// Cuts at the first digit in which the keys differ. A half that fits a group stays whole, so groups are
   /// two thirds full, where plain octants would be one third.
-  static constexpr Children octants_of(const Place* places, Range bodies, int largest_group) {
-    const int bit = common_prefix(places[bodies.begin].key, places[bodies.end - 1].key);
-    if (bit == key_bits) return halves(places, bodies);
-    const Children plain = cut_by_digit(places, bodies, bit / 3 * 3);
+  static constexpr Children octants_of(const Key* keys, Range bodies, int largest_group) {
+    const int bit = common_prefix(keys[bodies.begin], keys[bodies.end - 1]);
+    if (bit == key_bits) return halves(keys, bodies);
+    const Children plain = cut_by_digit(keys, bodies, bit / 3 * 3);
     Children children = plain;
     for (int p = 1; p <= parts; ++p) {
       // Cut p halves the parts from p - half up to p + half.
@@ -49,12 +48,12 @@ struct Children {
   }
 
   /// The binary searches go in step, so that a GPU's thread waits for memory once for all of them.
-  static constexpr Children cut_by_digit(const Place* places, Range bodies, int first_bit) {
+  static constexpr Children cut_by_digit(const Key* keys, Range bodies, int first_bit) {
     Children found = cut_at(bodies, bodies.begin, 0);
     for (auto left = static_cast<int>(bodies.size()); left > 0; left /= 2) {
       const int step = (left + 1) / 2;
       int digits[parts] = {};
-      for (int p = 1; p < parts; ++p) digits[p] = places[found.cuts[p] + step - 1].key.bits(first_bit, 3);
+      for (int p = 1; p < parts; ++p) digits[p] = keys[found.cuts[p] + step - 1].bits(first_bit, 3);
       for (int p = 1; p < parts; ++p) found.cuts[p] += digits[p] < p ? step : 0;
     }
     return found;
@@ -65,8 +64,9 @@ struct Children {
 /// `levels` then counts more than that.
 template <class Real, TreeShape shape>
 struct DivideCells {
-  const Place* places;
+  const Key* keys;
   Index bodies;
+  Index bodies_of_all_ranks;
   Cell<Real>* cells;
   Extent<Real>* extents;
   Index room;
@@ -93,11 +93,11 @@ struct DivideCells {
     if (own.size() <= shape.largest_leaf) return Children<parts>::of_leaf(own);
     if constexpr (parts == octants) {
       const auto largest_halved =
-          static_cast<Index>(shape.largest_halved_share * static_cast<double>(bodies));
+          static_cast<Index>(shape.largest_halved_share * static_cast<double>(bodies_of_all_ranks));
       if (own.size() > shape.largest_group && own.size() > largest_halved)
-        return Children<parts>::octants_of(places, own, shape.largest_group);
+        return Children<parts>::octants_of(keys, own, shape.largest_group);
     }
-    return Children<parts>::halves(places, own);
+    return Children<parts>::halves(keys, own);
   }
 
   constexpr Range bodies_of(Index cell) const { return cell == 0 ? Range{0, bodies} : extents[cell].bodies; }

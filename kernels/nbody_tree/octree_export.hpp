@@ -1,157 +1,207 @@
 #pragma once
 
-#include "kernels/nbody_tree/cells.hpp"
+#include "kernels/nbody_tree/mailbox.hpp"
+#include "kernels/nbody_tree/octree.hpp"
+#include "kernels/nbody_tree/tree_layout.hpp"
 
-// What finding the locally essential trees does to one cell, on either device.
+// Finding the locally essential trees, on either device. One descent serves all peers, level by level, and
+// comes only to the cells that it sends. So it costs as much as is sent, however many peers there are.
+// `Loops` and `Team` are described in tree_kernels.hpp.
 
 namespace scalelab::nbody {
 
-inline constexpr int largest_outline = 256;
-
-template <class Real>
-struct Outline {
-  int count;
-  Box<Real> boxes[largest_outline];
+/// A cell that goes to a peer. A level's visits are in the order of their peers.
+struct Visit {
+  /// A group comes to a cell only by opening all above it, so only the boxes that opened those are tried.
+  BoxSet boxes;
+  int cell;
+  int peer;
+  int depth;
+  bool is_opened;
+  /// The visit of its first child, or how many bodies all visits before it send.
+  Index first;
 };
 
-/// A rank has one piece of the curve, so only the cells on the ways to its first and its last group are
-/// shared with other ranks. Those are replaced by their children.
-template <class Real>
-struct TraceOutline {
-  const Cell<Real>* cells;
-  const Extent<Real>* extents;
-  Outline<Real>* outline;
-
-  constexpr void operator()(Index /*only*/) const {
-    outline->count = 0;
-    const Cell<Real>& root = cells[0];
-    if (root.is_group) return add(0);
-    for (int k = 1; k < root.count - 1; ++k) add(root.first + k);
-    descend(root.first, true, largest_outline / 2);
-    descend(root.first + root.count - 1, false, largest_outline);
-  }
-
-  constexpr void add(int cell) const { outline->boxes[outline->count++] = extents[cell].box; }
-
-  constexpr void descend(int cell, bool to_first, int room) const {
-    while (!cells[cell].is_group && outline->count + octants <= room) {
-      const Range children{cells[cell].first, cells[cell].first + cells[cell].count};
-      cell = static_cast<int>(to_first ? children.begin : children.end - 1);
-      for (auto child = static_cast<int>(children.begin); child < children.end; ++child) {
-        if (child != cell) add(child);
-      }
-    }
-    add(cell);
-  }
-};
-
-/// A cell has a mark for each peer: 1 if it is sent, plus 2^32 for each of its bodies that is. One exclusive
-/// scan then numbers both; it may wrap, since only differences within a peer are used.
-inline constexpr std::uint64_t body_mark = std::uint64_t{1} << 32;
-
-constexpr TreeSize size_of_marks(std::uint64_t sum) {
-  return {static_cast<Index>(sum % body_mark), static_cast<Index>(sum / body_mark)};
-}
-
-/// Which peer the k-th turn of a loop over peers and `cells` is for. Most turns find nothing to do, and a
-/// CPU, which takes one peer at a time, would spend them on the division.
-constexpr Index peer_of(Index k, Index cells) { return k < cells ? 0 : k / cells; }
-
-/// Counts the bits below it, in pairs, nibbles and bytes. In a kernel, nvcc makes 64 of any std::countr_zero.
-constexpr int lowest_bit(std::uint64_t word) {
-  std::uint64_t below = (word - 1) & ~word;
-  below -= below >> 1 & 0x5555555555555555;
-  below = (below & 0x3333333333333333) + (below >> 2 & 0x3333333333333333);
-  return static_cast<int>(((below + (below >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
-}
-static_assert(lowest_bit(1) == 0 && lowest_bit(0x5000) == 12 && lowest_bit(std::uint64_t{1} << 63) == 63);
-
-/// Marks the cells for each peer, from the root down. A group comes to a cell only by opening all above it,
-/// so only the boxes that opened those are tried. Until its turn, a cell's mark is the set of them: bit b
-/// stands for the boxes b, b + 64 and so on.
-template <class Real>
-struct MarkNeeded {
-  const Cell<Real>* cells;
-  const Levels* levels;
-  const Box<Real>* boxes;
-  const Range* outlines;
+/// A count of visits and of their bodies for each level and each peer, and one more after the last peer.
+struct RunTable {
+  TreeSize* entries;
   Index peers;
-  std::uint64_t* all_marks;
+
+  constexpr TreeSize& at(int depth, Index peer) const { return entries[depth * (peers + 1) + peer]; }
+};
+
+/// The children or the bodies that go with a visited cell, and the boxes that opened it.
+struct VisitedParts {
+  BoxSet boxes;
+  int first;
+  TreeSize count;
+};
+
+template <class Real>
+struct VisitNeeded {
+  const Cell<Real>* cells;
+  const Outline<Real>* outlines;
+  Index peers;
+  Visit* visits;
+  Index room;
+  /// What comes before a peer's visits of a level.
+  RunTable runs;
+  /// What turns the number of such a visit, or of one of its bodies, into its number in the peer's tree.
+  RunTable shifts;
+  TreeSize* sizes;
+  /// More than `room` if the visits did not fit, and there are then no sizes.
+  Index* visit_count;
 
   template <class Team>
   constexpr void operator()(Team& team) const {
-    for (int depth = 0; depth < levels->count; ++depth) {
-      const Range level = (*levels)[depth];
-      team.for_each(peers * level.size(), [&](Index k) {
-        const Index peer = peer_of(k, level.size());
-        mark(peer, level.begin + k - peer * level.size());
-      });
+    team.for_each(peers, [&](Index peer) { visits[peer] = Visit{all_boxes, 0, static_cast<int>(peer)}; });
+    Range level{0, peers};
+    Index bodies = 0;
+    int depth = 0;
+    for (; !level.empty() && level.end <= room; ++depth) {
+      const auto find = [&](Index k) { return parts_of(visits[level.begin + k]); };
+      const auto put = [&](Index k, const VisitedParts& parts, TreeSize before) {
+        note_runs(level, level.begin + k, bodies + before.bodies, parts.count.bodies);
+        open(visits[level.begin + k], parts, TreeSize{level.end, bodies} + before);
+      };
+      const TreeSize found = team.expand(level.size(), find, put);
+      level = {level.end, level.end + found.cells};
+      bodies += found.bodies;
     }
+    team.once([&] { *visit_count = level.end; });
+    if (level.end <= room) team.for_each(peers, [&](Index peer) { measure(peer, depth); });
   }
 
-  constexpr void mark(Index peer, Index index) const {
-    std::uint64_t* marks = all_marks + peer * levels->cells();
-    const std::uint64_t arriving = index == 0 && !outlines[peer].empty() ? ~std::uint64_t{0} : marks[index];
-    if (arriving == 0) return;
-    const Cell<Real>& cell = cells[index];
-    const std::uint64_t opening = those_opening(cell.pole, outlines[peer], arriving);
-    marks[index] = cell.is_leaf && opening != 0 ? 1 + cell.count * body_mark : 1;
-    if (cell.is_leaf) return;
-    for (int child = 0; child < cell.count; ++child) marks[cell.first + child] = opening;
+ private:
+  constexpr VisitedParts parts_of(const Visit& visit) const {
+    const Cell<Real> cell = cells[visit.cell];
+    const BoxSet opening = outlines[visit.peer].those_opening(cell.pole, visit.boxes);
+    const int count = opening != 0 ? cell.count : 0;
+    return {opening, cell.first, {cell.is_leaf ? 0 : count, cell.is_leaf ? count : 0}};
   }
 
-  constexpr std::uint64_t those_opening(const Multipole<Real>& pole, Range outline,
-                                        std::uint64_t tried) const {
-    // The peer may round its distances another way.
-    const Real reach_squared = pole.reach_squared * static_cast<Real>(1.0001);
-    std::uint64_t opening = 0;
-    for (; tried != 0; tried &= tried - 1) {
-      const int bit = lowest_bit(tried);
-      for (Index box = outline.begin + bit; box < outline.end; box += 64)
-        opening |= std::uint64_t{!(boxes[box].distance_squared(pole.centre) > reach_squared)} << bit;
+  constexpr void open(Visit& visit, const VisitedParts& parts, TreeSize first) const {
+    const int peer = visit.peer;
+    const int depth = visit.depth;
+    visit.is_opened = parts.boxes != 0;
+    visit.first = parts.count.cells > 0 ? first.cells : first.bodies;
+    if (first.cells + parts.count.cells > room) return;
+    for (int child = 0; child < parts.count.cells; ++child)
+      visits[first.cells + child] = Visit{parts.boxes, parts.first + child, peer, depth + 1};
+  }
+
+  /// A peer without visits in a level has an empty run where the next one's begins.
+  constexpr void note_runs(Range level, Index k, Index bodies_before, Index bodies) const {
+    const int peer = visits[k].peer;
+    const int depth = visits[k].depth;
+    for (int begun = k == level.begin ? 0 : visits[k - 1].peer + 1; begun <= peer; ++begun)
+      runs.at(depth, begun) = {k, bodies_before};
+    if (k + 1 < level.end) return;
+    for (int after = peer + 1; after <= peers; ++after)
+      runs.at(depth, after) = {k + 1, bodies_before + bodies};
+  }
+
+  constexpr void measure(Index peer, int levels) const {
+    TreeSize size;
+    for (int depth = 0; depth < levels; ++depth) {
+      const TreeSize begin = runs.at(depth, peer);
+      const TreeSize end = runs.at(depth, peer + 1);
+      shifts.at(depth, peer) = size - begin;
+      size = size + (end - begin);
     }
-    return opening;
+    sizes[peer] = size;
   }
 };
 
-struct MeasureExport {
-  const std::uint64_t* marks_before;
-  Index cell_count;
-  TreeSize* sizes;
-
-  constexpr void operator()(Index peer) const {
-    sizes[peer] = size_of_marks(marks_before[(peer + 1) * cell_count] - marks_before[peer * cell_count]);
-  }
-};
-
-/// Runs for each peer and each cell. A cell that the peer cannot open goes without children or bodies.
+/// Runs for each visit. A cell that the peer cannot open goes as a leaf without bodies.
 template <class Real>
-struct CopyNeeded {
-  const Cell<Real>* cells;
-  Index cell_count;
-  const PointMass<Real>* bodies;
-  const std::uint64_t* marks_before;
+struct CopyVisited {
+  TreeArrays<Real> tree;
+  const Visit* visits;
+  RunTable shifts;
   const TreeSize* starts;
   Cell<Real>* sent_cells;
   PointMass<Real>* sent_bodies;
 
   constexpr void operator()(Index k) const {
-    const Index peer = peer_of(k, cell_count);
-    const Index index = k - peer * cell_count;
-    const std::uint64_t* sums = marks_before + peer * cell_count;
-    const auto between = [&](Index begin, Index end) { return size_of_marks(sums[end] - sums[begin]); };
-    const TreeSize mine = between(index, index + 1);
-    if (mine.cells == 0) return;
-
-    const TreeSize before = between(0, index);
-    Cell<Real> cell = cells[index];
-    for (Index i = 0; i < mine.bodies; ++i)
-      sent_bodies[starts[peer].bodies + before.bodies + i] = bodies[cell.first + i];
-    cell.count =
-        static_cast<int>(cell.is_leaf ? mine.bodies : between(cell.first, cell.first + cell.count).cells);
-    cell.first = static_cast<int>(cell.is_leaf ? before.bodies : between(0, cell.first).cells);
-    sent_cells[starts[peer].cells + before.cells] = cell;
+    const Visit visit = visits[k];
+    const TreeSize start = starts[visit.peer];
+    const TreeSize shift = shifts.at(visit.depth, visit.peer);
+    Cell<Real> cell = tree.cells[visit.cell];
+    if (!visit.is_opened) {
+      cell = {cell.pole, 0, 0, true};
+    } else if (cell.is_leaf) {
+      const Index first = visit.first + shift.bodies;
+      for (int i = 0; i < cell.count; ++i)
+        sent_bodies[start.bodies + first + i] = tree.bodies[cell.first + i];
+      cell.first = static_cast<int>(first);
+    } else {
+      cell.first = static_cast<int>(visit.first + shifts.at(visit.depth + 1, visit.peer).cells);
+    }
+    sent_cells[start.cells + k + shift.cells] = cell;
   }
+};
+
+template <class Real, class Loops>
+class Exporter {
+ public:
+  explicit Exporter(Device& device) : device_(device), loops_(device) {}
+
+  /// As `Octree::export_to`.
+  Exports export_to(TreeArrays<Real> tree, int levels, std::span<const Outline<Real>* const> outlines) {
+    std::vector<Outline<Real>> of_peers;
+    for (const Outline<Real>* outline : outlines) {
+      if (outline != nullptr) of_peers.push_back(*outline);
+    }
+    const Index visits = of_peers.empty() ? 0 : visit_needed(tree, levels, of_peers);
+
+    std::vector<TreeSize> sizes(outlines.size());
+    std::vector<TreeSize> starts;
+    TreeLayout<Real> layout;
+    const std::span<const TreeSize> found = sizes_.collect();
+    for (Index rank = 0; rank < std::ssize(outlines); ++rank) {
+      if (outlines[rank] == nullptr) continue;
+      sizes[rank] = found[starts.size()];
+      starts.push_back(layout.append(sizes[rank]));
+    }
+    const View<std::byte> sent = sent_.resize(layout.bytes());
+    loops_.for_each(visits, CopyVisited<Real>{tree,
+                                              visits_.view().address(),
+                                              {shifts_.view().address(), std::ssize(starts)},
+                                              starts_.post(loops_, starts),
+                                              TreeLayout<Real>::cells_in(sent),
+                                              TreeLayout<Real>::bodies_in(sent)});
+    return {{sent, TreeLayout<Real>::lengths_of(sizes)}, sizes};
+  }
+
+ private:
+  /// Returns the number of visits.
+  Index visit_needed(TreeArrays<Real> tree, int levels, std::span<const Outline<Real>> outlines) {
+    const Index peers = std::ssize(outlines);
+    const Outline<Real>* const posted = outlines_.post(loops_, outlines);
+    const RunTable runs{runs_.resize(levels * (peers + 1)).address(), peers};
+    const RunTable shifts{shifts_.resize(runs_.size()).address(), peers};
+    // The room is kept, so only the warm-up descends a second time.
+    for (Index room = std::max(visits_.size(), peers);;) {
+      loops_.run_team(room,
+                      VisitNeeded<Real>{tree.cells, posted, peers, visits_.resize(room).address(), room, runs,
+                                        shifts, sizes_.room_for(peers), visit_count_.room_for(1)});
+      const Index visits = visit_count_.collect().front();
+      if (visits <= room) return visits;
+      room = visits + visits / 4;
+    }
+  }
+
+  Device& device_;
+  Loops loops_;
+  PostedTable<Outline<Real>> outlines_{device_};
+  GrowingBuffer<Visit> visits_{device_};
+  GrowingBuffer<TreeSize> runs_{device_};
+  GrowingBuffer<TreeSize> shifts_{device_};
+  Mailbox<TreeSize> sizes_{device_};
+  Mailbox<Index> visit_count_{device_};
+  PostedTable<TreeSize> starts_{device_};
+  GrowingBuffer<std::byte> sent_{device_};
 };
 
 }  // namespace scalelab::nbody

@@ -17,25 +17,6 @@ void in_parallel(Index count, Work work) {
   for (Index i = 0; i < count; ++i) work(i);
 }
 
-/// Returns the total.
-template <class T>
-T scan_in_place(std::span<T> values) {
-  T sum = 0;
-  for (T& value : values) sum += std::exchange(value, sum);
-  return sum;
-}
-
-/// One thread does all of a cell.
-struct OneLane {
-  static constexpr int count = 1;
-  static int index() { return 0; }
-
-  template <class T, class Join>
-  static T reduce(T value, Join /*join*/) {
-    return value;
-  }
-};
-
 /// The calling thread runs the program, and each of its loops is a parallel region.
 class ThreadTeam {
  public:
@@ -55,16 +36,15 @@ class ThreadTeam {
   }
 
   template <class Find, class Put>
-  Index expand(Index count, Find find, Put put) {
-    counts_.resize(count);
-    in_parallel(count, [&](Index k) { counts_[k] = find(k).count; });
-    const Index total = scan_in_place(std::span(counts_));
-    in_parallel(count, [&](Index k) { put(k, find(k), counts_[k]); });
+  static auto expand(Index count, Find find, Put put) {
+    std::vector<decltype(find(0))> found(count);
+    in_parallel(count, [&](Index k) { found[k] = find(k); });
+    decltype(find(0).count) total{};
+    std::vector<decltype(total)> before(count);
+    for (Index k = 0; k < count; ++k) before[k] = std::exchange(total, total + found[k].count);
+    in_parallel(count, [&](Index k) { put(k, found[k], before[k]); });
     return total;
   }
-
- private:
-  std::vector<Index> counts_;
 };
 
 class CpuLoops {
@@ -79,55 +59,40 @@ class CpuLoops {
   }
 
   template <class Program>
-  void run_team(Index /*threads*/, Program program) {
-    program(team_);
+  static void run_team(Index /*threads*/, Program program) {
+    ThreadTeam team;
+    program(team);
   }
 
-  template <class BoxOf>
-  static auto bound(Index count, BoxOf box_of) {
-    decltype(box_of(0)) all;
+  template <class BoxOf, class Real>
+  static void bound(Index count, BoxOf box_of, Box<Real>* all) {
+    *all = {};
 #pragma omp parallel if (count > 2048)
     {
-      decltype(all) mine;
+      Box<Real> mine;
 #pragma omp for schedule(static) nowait
       for (Index i = 0; i < count; ++i) mine.add(box_of(i));
 #pragma omp critical
-      all.add(mine);
+      all->add(mine);
     }
-    return all;
   }
 
-  static void sort(View<Place> places) {
+  static void sort(View<Place> places, PlaceOrder order) {
 #pragma omp parallel
 #pragma omp single
-    sort_in_tasks(places.address(), places.address() + places.size(), omp_get_num_threads());
-  }
-
-  static void merge(View<Place> places, Index arrived) {
-    Place* const first = places.address();
-    Place* const arrivals = first + places.size() - arrived;
-    sort(places.slice(places.size() - arrived, arrived));
-    Place* const end = std::remove_if(first, arrivals + arrived,
-                                      [](const Place& place) { return place.key == Key::beyond(); });
-    std::inplace_merge(first, end - arrived, end);
-  }
-
-  static void exclusive_scan(View<std::uint64_t> values) {
-    scan_in_place(std::span(values.address(), values.size()));
+    sort_in_tasks(places.address(), places.address() + places.size(), order, omp_get_num_threads());
   }
 
  private:
-  static void sort_in_tasks(Place* begin, Place* end, int threads) {
-    if (threads == 1 || end - begin < 1024) return std::sort(begin, end);
+  static void sort_in_tasks(Place* begin, Place* end, PlaceOrder order, int threads) {
+    if (threads == 1 || end - begin < 1024) return std::sort(begin, end, order);
     const int first_threads = threads / 2;
     Place* cut = begin + (end - begin) * first_threads / threads;
-    std::nth_element(begin, cut, end);
+    std::nth_element(begin, cut, end, order);
 #pragma omp task
-    sort_in_tasks(begin, cut, first_threads);
-    sort_in_tasks(cut, end, threads - first_threads);
+    sort_in_tasks(begin, cut, order, first_threads);
+    sort_in_tasks(cut, end, order, threads - first_threads);
   }
-
-  ThreadTeam team_;
 };
 
 struct CpuWalker {

@@ -10,11 +10,9 @@
 // A device supplies these types.
 //
 //   Loops   for_each(count, work)
-//           bound(count, box_of)     returns the box round all box_of(i)
-//           exclusive_scan(values)   works in place
-//           sort(places)
-//           merge(places, arrived)   sorts the last `arrived` into the rest, and drops any at Key::beyond()
-//           run_team(width, program) calls program(team), with no more threads than `width`
+//           bound(count, box_of, all) writes the box round all box_of(i) to `all`
+//           sort(places, order)
+//           run_team(width, program)  calls program(team), with no more threads than `width`
 //
 //   Team    runs loops whose lengths depend on the data, with no host between them. Any number of threads may
 //           run the program side by side, so it writes to memory only within these calls:

@@ -6,7 +6,7 @@
 #include "kernels/nbody_tree/cell_stack.cuh"
 #include "kernels/nbody_tree/group_sums.cuh"
 
-// A warp walks the trees for one group. In each turn its lanes test one cell each, and queue the far cells
+// A warp walks a tree for one group. In each turn its lanes test one cell each, and queue the far cells
 // and the bodies of the opened leaves. The queues are emptied in batches that give every lane as much to do.
 
 namespace scalelab::nbody {
@@ -59,8 +59,7 @@ class WarpWalk {
         sums_(members(), member_count(), walk.softening_squared, memory.sums) {}
 
   __device__ void run() {
-    for (int tree = 0; tree < walk_.trees; ++tree)
-      descend(walk_.cells + walk_.starts[tree].cells, walk_.bodies + walk_.starts[tree].bodies);
+    descend(walk_.cells, walk_.bodies);
     finish_copies();
     empty_queue<1>(memory_.cells, queued_cells_);
     empty_queue<1>(memory_.bodies, queued_bodies_);

@@ -64,11 +64,11 @@ TEST(Hilbert, AnyPositionHasAPlace) {
 }
 
 TEST(Hilbert, TheCubeStaysWhileItFits) {
-  const Cube first = cube_around({{0, 0, 0}, {8, 4, 2}}, {});
-  EXPECT_EQ(first.side, 10);
-  EXPECT_EQ(cube_around({{-0.5, 0, 0}, {8.5, 4, 2}}, first).side, 10);
-  EXPECT_EQ(cube_around({{0, 0, 0}, {16, 4, 2}}, first).side, 20);
-  EXPECT_EQ(cube_around({{0, 0, 0}, {1, 1, 1}}, first).side, 1.25);
+  const Cube cube = cube_around({{0, 0, 0}, {8, 4, 2}});
+  EXPECT_EQ(cube.side, 10);
+  EXPECT_TRUE(still_fits(cube, {{-0.5, 0, 0}, {8.5, 4, 2}}));
+  EXPECT_FALSE(still_fits(cube, {{0, 0, 0}, {16, 4, 2}}));
+  EXPECT_FALSE(still_fits(cube, {{0, 0, 0}, {1, 1, 1}}));
 }
 
 }  // namespace

@@ -10,6 +10,8 @@
 #include "core/text.hpp"
 #include "decomposition/partition.hpp"
 #include "kernels/nbody/leapfrog.hpp"
+#include "kernels/nbody_tree/octree_export.hpp"
+#include "kernels/nbody_tree/place.hpp"
 #include "workloads/nbody/state_checks.hpp"
 #include "workloads/nbody_tree/domain.hpp"
 #include "workloads/nbody_tree/expansion_check.hpp"
@@ -34,7 +36,7 @@ class BarnesHut final : public Instance {
     const Opening opening{theta, typical_acceleration(world, setup_, mine, initial_.host().bodies)};
     world.agree([&] {
       leapfrog_ = make_leapfrog<Real>(device_, setup_.dt);
-      gravity_.emplace(world, clock_, opening, setup_.softening);
+      gravity_.emplace(world, clock_, setup_.bodies, opening, setup_.softening);
     });
     settle();
     initial_.download();
@@ -52,16 +54,18 @@ class BarnesHut final : public Instance {
     const TreeShape shape = tree_shape(layout.device);
     const double cells_per_body = shape.cells_per_body;
     const double skin = is_alone ? 0 : skin_bodies(mine, theta, shape);
+    const double essential_cells = std::min(all - mine, cell_skin_depth * skin) * cells_per_body;
     const double essential_bytes =
-        std::min(all - mine, skin) * bytes_of<PointMass<Real>> +
-        std::min(all - mine, cell_skin_depth * skin) * cells_per_body * bytes_of<Cell<Real>>;
+        std::min(all - mine, skin) * bytes_of<PointMass<Real>> + essential_cells * bytes_of<Cell<Real>>;
     const double tree_bytes = cells_per_body * (bytes_of<Cell<Real>> + bytes_of<Extent<Real>>);
-    const double mark_bytes = is_alone ? 0 : cells_per_body * shape.peers_at_once * bytes_of<std::uint64_t>;
     const double shares = steps > 1 ? 3 : 2;
-    const double place_bytes = (is_on_gpu ? 2 : 1) * bytes_of<Place>;
-    return {.device = mine * (place_bytes + tree_bytes + mark_bytes) + 2 * essential_bytes,
-            .mirrored = mine * shares * Share<Real>::bytes_per_body,
-            .host = is_on_gpu ? mine * tree_bytes : 0};
+    // A GPU sorts from one array of places to another.
+    const double order_bytes =
+        (is_on_gpu ? 2 : 1) * bytes_of<Place> + bytes_of<std::uint64_t> + bytes_of<Key>;
+    return {
+        .device = mine * (order_bytes + tree_bytes) + 2 * essential_bytes + essential_cells * bytes_of<Visit>,
+        .mirrored = mine * shares * Share<Real>::bytes_per_body,
+        .host = is_on_gpu ? mine * tree_bytes : 0};
   }
 
   void upload() override { initial_.upload(); }
@@ -75,7 +79,7 @@ class BarnesHut final : public Instance {
     Share<Real>& from = share_after(steps_);
     Share<Real>& to = share_after(++steps_);
     domain_->advance(from, setup_.dt, to);
-    gravity_->add_forces(to, domain_->places());
+    gravity_->add_forces(to, domain_->keys());
     clock_.time("leapfrog", [&] { leapfrog_->kick(to.view()); });
   }
 
@@ -90,8 +94,9 @@ class BarnesHut final : public Instance {
     const Share<Real>& last = share_after(steps_);
     const ForceErrors errors = measure_force_errors(world_, setup_, theta_, last.host());
     // The record shows the first, unless another has something worse to say.
-    const std::array checks{check_expansions(world_, setup_, theta_, last.host(), gravity_->tree().on_host()),
-                            errors.check, check_every_body(world_, setup_, previous, last)};
+    const std::array checks{
+        check_expansions(world_, setup_, theta_, last.host(), gravity_->tree().on_host(), gravity_->top()),
+        errors.check, check_every_body(world_, setup_, previous, last)};
     const auto failed = std::ranges::find_if_not(checks, &Check::passed);
     const Energies at_end = energies_of_last_walk(last);
 
@@ -134,7 +139,7 @@ class BarnesHut final : public Instance {
     // One pass measures the work, and the next cuts by it.
     for (int pass = 0; pass < std::min(2, world_.size()); ++pass) {
       const Domain<Real> domain = rearrange_initial();
-      gravity_->add_forces(initial_, domain.places());
+      gravity_->add_forces(initial_, domain.keys());
     }
   }
 
@@ -181,7 +186,7 @@ class BarnesHut final : public Instance {
       cells_sent += static_cast<double>(size.cells);
     }
     const double peers = world_.size() - 1;
-    const double all_cells = world_.sum(static_cast<double>(gravity_->tree().own().cells.size()));
+    const double all_cells = world_.sum(static_cast<double>(gravity_->tree().cell_count()));
     figures["bodies_sent_fraction"] = world_.sum(bodies_sent) / (peers * all);
     figures["cells_sent_fraction"] = world_.sum(cells_sent) / (peers * all_cells);
     figures["bodies_migrated_fraction"] = world_.sum(static_cast<double>(domain_->emigrants())) / all;

@@ -18,16 +18,15 @@ class Domain {
   /// bodies in order, with accelerations and work of zero.
   void advance(Share<Real>& before, double dt, Share<Real>& after);
 
-  View<const Place> places() const { return order_->places(); }
-  /// Frees the places and all other buffers, which the next `advance` allocates again.
+  View<const Key> keys() const { return order_->keys(); }
+  /// Frees the keys and all other buffers, which the next `advance` allocates again.
   void release_memory();
   /// How many bodies last left this rank.
   Index emigrants() const { return emigrants_; }
 
  private:
-  Cube cube_of_all(const Box<Real>& mine, const Cube& previous);
-  std::vector<Key> first_keys_of_ranks(View<const Interactions> work);
-  void migrate(View<const Interactions> work);
+  std::vector<Survey<Real>> sort_and_survey(Share<Real>& share, double dt, const Cube& cube);
+  void migrate(std::span<const Survey<Real>> surveys);
 
   Communicator& world_;
   PhaseClock& clock_;

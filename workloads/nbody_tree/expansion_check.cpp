@@ -47,24 +47,41 @@ class Expander {
     return {position_of(body), {box.low.template as<double>(), box.high.template as<double>()}, rank_, body};
   }
 
+  /// What this rank's bodies add. A cell `above` its root holds all of them.
+  Expansion expand_from_top(const GroupProbe& probe, std::span<const Multipole<Real>> above) const {
+    if (above.empty()) return expand(probe, 0);
+    return far_or_opened(probe, above.front(), tree_.extents[0].bodies,
+                         [&] { return expand_from_top(probe, above.subspan(1)); });
+  }
+
+ private:
   Expansion expand(const GroupProbe& probe, Index index) const {
     const Cell<Real>& cell = tree_.cells[index];
-    const double distance_squared = probe.group.distance_squared(cell.pole.centre.template as<double>());
-    const double margin = 16 * unit_roundoff<Real> * distance_squared;
-    if (distance_squared - margin > cell.pole.reach_squared) return as_far(probe, index);
+    return far_or_opened(probe, cell.pole, tree_.extents[index].bodies, [&] {
+      Expansion sum;
+      for (Index part = cell.first; part < cell.first + cell.count; ++part)
+        add(sum, cell.is_leaf ? of_body(probe, part) : expand(probe, part));
+      return sum;
+    });
+  }
 
-    Expansion sum;
-    for (Index part = cell.first; part < cell.first + cell.count; ++part)
-      add(sum, cell.is_leaf ? of_body(probe, part) : expand(probe, part));
-    if (distance_squared + margin > cell.pole.reach_squared) {
-      const Expansion far = as_far(probe, index);
+  template <class Open>
+  Expansion far_or_opened(const GroupProbe& probe, const Multipole<Real>& pole, Range members,
+                          Open open) const {
+    const Vector3<double> centre = pole.centre.template as<double>();
+    const double distance_squared = probe.group.distance_squared(centre);
+    const double margin = 16 * unit_roundoff<Real> * distance_squared;
+    if (distance_squared - margin > pole.reach_squared) return as_far(probe, centre, members);
+
+    Expansion sum = open();
+    if (distance_squared + margin > pole.reach_squared) {
+      const Expansion far = as_far(probe, centre, members);
       sum.doubt += length_of(far.acceleration - sum.acceleration);
       sum.magnitude = std::max(sum.magnitude, far.magnitude);
     }
     return sum;
   }
 
- private:
   static void add(Expansion& sum, const Expansion& part) {
     sum = {sum.acceleration + part.acceleration, sum.magnitude + part.magnitude, sum.doubt + part.doubt,
            sum.bodies + part.bodies};
@@ -81,11 +98,9 @@ class Expander {
   }
 
   /// A body at r from the centre adds (d + r) (s^2 + 2 d.r + r^2)^(-3/2), up to the second order in r.
-  Expansion as_far(const GroupProbe& probe, Index index) const {
-    const Vector3<double> centre = tree_.cells[index].pole.centre.template as<double>();
+  Expansion as_far(const GroupProbe& probe, Vector3<double> centre, Range members) const {
     const Vector3<double> d = centre - probe.position;
     const double inverse_square = 1 / (dot(d, d) + softening_squared_);
-    const Range members = tree_.extents[index].bodies;
     Expansion sum;
     double mass = 0;
     for (Index body = members.begin; body < members.end; ++body) {
@@ -119,7 +134,7 @@ double tree_rounding_limit(Index bodies, double theta) {
 
 template <class Real>
 Check check_expansions(Group& world, const Setup& setup, double theta, HostState<Real> state,
-                       const HostTree<Real>& tree) {
+                       const HostTree<Real>& tree, const TopTree<Real>& top) {
   const Expander<Real> expander(tree, state, theta, setup.softening, world.rank());
   std::vector<GroupProbe> mine;
   for (const Index body :
@@ -128,11 +143,14 @@ Check check_expansions(Group& world, const Setup& setup, double theta, HostState
   std::vector<GroupProbe> probes;
   for (const auto& list : world.gather_lists(mine)) probes.insert(probes.end(), list.begin(), list.end());
 
+  std::vector<Multipole<Real>> above;
+  if (world.size() > 1 && !tree.cells.empty()) above = top.above(world.rank());
+
   constexpr Index figures = 6;
   std::vector<double> totals(figures * probes.size());
 #pragma omp parallel for schedule(dynamic)
   for (Index k = 0; k < std::ssize(probes); ++k) {
-    const Expansion sum = tree.cells.empty() ? Expansion{} : expander.expand(probes[k], 0);
+    const Expansion sum = tree.cells.empty() ? Expansion{} : expander.expand_from_top(probes[k], above);
     const auto [x, y, z] = sum.acceleration;
     std::ranges::copy(std::array{x, y, z, sum.magnitude, sum.doubt, sum.bodies},
                       totals.begin() + figures * k);
@@ -156,7 +174,9 @@ Check check_expansions(Group& world, const Setup& setup, double theta, HostState
 
 template double tree_rounding_limit<double>(Index, double);
 template double tree_rounding_limit<float>(Index, double);
-template Check check_expansions(Group&, const Setup&, double, HostState<double>, const HostTree<double>&);
-template Check check_expansions(Group&, const Setup&, double, HostState<float>, const HostTree<float>&);
+template Check check_expansions(Group&, const Setup&, double, HostState<double>, const HostTree<double>&,
+                                const TopTree<double>&);
+template Check check_expansions(Group&, const Setup&, double, HostState<float>, const HostTree<float>&,
+                                const TopTree<float>&);
 
 }  // namespace scalelab::nbody

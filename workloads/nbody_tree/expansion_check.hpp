@@ -18,6 +18,6 @@ double tree_rounding_limit(Index bodies, double theta);
 /// of a far cell adds its own Taylor series about that cell's centre.
 template <class Real>
 Check check_expansions(Group& world, const Setup& setup, double theta, HostState<Real> state,
-                       const HostTree<Real>& tree);
+                       const HostTree<Real>& tree, const TopTree<Real>& top);
 
 }  // namespace scalelab::nbody

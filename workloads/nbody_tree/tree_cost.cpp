@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "kernels/nbody_tree/summary.hpp"
 #include "workloads/cost_terms.hpp"
 
 // The constants are fitted to counts of runs with 4,000 to 200,000 bodies, theta 0.2 to 1, and 2 to 16 ranks.
@@ -45,14 +46,13 @@ StepCost cost_in(double bodies, double theta, DeviceKind device, int ranks) {
   const double exported = saturating(skin, bodies - mine) * bytes_of<PointMass<Real>> +
                           saturating(cell_skin_depth * skin, bodies - mine) * tree_bytes;
   cost.bytes_sent = (theta > 0 ? busiest_over_mean : 1) * exported + peers * bytes_of<Cell<Real>>;
-  // Cells and bodies for every peer, and migrants for a few.
-  cost.messages_sent = 2 * peers + std::min(peers, 4.0);
+  // A tree for every peer at most, and migrants for a few.
+  cost.messages_sent = peers + std::min(peers, 4.0);
 
-  // Every rank also gathers all the others' stretches and outlines on the host, with nothing to hide that.
-  const double gathered = peers * (std::min(mine, 128.0) * bytes_of<Stretch> +
-                                   std::min(mine * shape.cells_per_body, 256.0) * bytes_of<Box<Real>>);
-  constexpr int host_collectives = 7;
-  cost.serial_messages = 3 + host_collectives * tree_rounds(ranks) * host_hop(device);
+  // Every rank also gathers all the others' surveys and summaries on the host, with nothing to hide that.
+  const double gathered = peers * (bytes_of<Survey<Real>> + bytes_of<Summary<Real>>);
+  constexpr int host_collectives = 4;
+  cost.serial_messages = 2 + host_collectives * tree_rounds(ranks) * host_hop(device);
   cost.serial_bytes = cost.bytes_sent + gathered;
   cost.overlap = cost.bytes_sent / cost.serial_bytes;
   cost.primitive = Primitive::alltoall;

@@ -10,12 +10,6 @@
 namespace scalelab::nbody {
 namespace {
 
-std::vector<Index> counts_of(const std::vector<TreeSize>& sizes, Index TreeSize::*what) {
-  std::vector<Index> counts(sizes.size());
-  std::ranges::transform(sizes, counts.begin(), what);
-  return counts;
-}
-
 /// Both counts are below 2^31, so one round carries them.
 std::vector<TreeSize> swap_tree_sizes(Group& world, const std::vector<TreeSize>& sizes) {
   constexpr Index base = Index{1} << 31;
@@ -49,58 +43,52 @@ double typical_acceleration(Group& world, const Setup& setup, Range mine,
 }
 
 template <class Real>
-TreeGravity<Real>::TreeGravity(Communicator& world, PhaseClock& clock, Opening opening, double softening)
+TreeGravity<Real>::TreeGravity(Communicator& world, PhaseClock& clock, Index bodies, Opening opening,
+                               double softening)
     : world_(world),
       clock_(clock),
+      piece_{bodies, world.rank() > 0, world.rank() < world.size() - 1},
+      theta_(opening.theta),
       tree_(make_octree<Real>(world.device(), opening, softening, [&world] { world.progress(); })) {}
 
 template <class Real>
-void TreeGravity<Real>::add_forces(Share<Real>& share, View<const Place> places) {
+void TreeGravity<Real>::add_forces(Share<Real>& share, View<const Key> keys) {
   const StateView<Real> state = share.view();
-  clock_.time("build", [&] { tree_->divide(places); });
-  clock_.time("moments", [&] { tree_->weigh(state.bodies); });
-  std::vector<Pending> travelling;
+  const auto walk = [&](Sources sources) {
+    clock_.time("walk", [&] { tree_->add_forces(sources, state.accelerations, share.work()); });
+  };
+  clock_.time("build", [&] { tree_->divide(keys, piece_); });
+  Summary<Real> summary;
+  clock_.time("moments", [&] { summary = tree_->weigh(state.bodies); });
+  if (world_.size() == 1) return walk(Sources::own);
+
+  Pending travelling;
+  clock_.time("exchange", [&] { travelling = start_exchange(summary); });
+  walk(Sources::own);
   clock_.time("exchange", [&] {
-    if (world_.size() > 1) travelling = start_exchange();
+    world_.finish(std::move(travelling));
+    tree_->graft();
   });
-  clock_.time("walk", [&] { tree_->add_forces(tree_->own(), state.accelerations, share.work()); });
-  clock_.time("exchange", [&] {
-    for (Pending& pending : travelling) world_.finish(std::move(pending));
-  });
-  clock_.time("walk", [&] { tree_->add_forces(imported(), state.accelerations, share.work()); });
+  walk(Sources::imported);
 }
 
 template <class Real>
 void TreeGravity<Real>::add_potentials(View<double> potentials) {
-  tree_->add_potentials(tree_->own(), potentials);
-  tree_->add_potentials(imported(), potentials);
+  tree_->add_potentials(Sources::own, potentials);
+  tree_->add_potentials(Sources::imported, potentials);
 }
 
+/// All trees travel in one operation, which starts on an idle device. A second one would find no
+/// multiprocessor free until the walk ends.
 template <class Real>
-std::vector<Pending> TreeGravity<Real>::start_exchange() {
-  auto outlines = world_.gather_lists(tree_->outline());
-  outlines[world_.rank()].clear();
-  const Exports<Real> exports = tree_->export_to(outlines);
+Pending TreeGravity<Real>::start_exchange(const Summary<Real>& mine) {
+  const std::vector<Summary<Real>> summaries = world_.gather(mine);
+  top_ = TopTree<Real>(summaries, theta_);
+  const Exports exports = tree_->export_to(top_.outlines_reaching(world_.rank(), summaries));
   sent_ = exports.sizes;
-  const std::vector<TreeSize> arriving = swap_tree_sizes(world_, sent_);
-
-  std::vector<TreeSize> starts;
-  TreeSize total;
-  for (const TreeSize size : arriving) {
-    if (size.cells > 0) starts.push_back(total);
-    total = {total.cells + size.cells, total.bodies + size.bodies};
-  }
-  starts_.assign(starts);
-  cells_.resize(total.cells);
-  bodies_.resize(total.bodies);
-
-  const auto plan = [&](Index TreeSize::*what) {
-    return exchange_of_runs(counts_of(sent_, what), counts_of(arriving, what));
-  };
-  std::vector<Pending> travelling;
-  travelling.push_back(world_.start(plan(&TreeSize::cells), exports.cells, cells_.view()));
-  travelling.push_back(world_.start(plan(&TreeSize::bodies), exports.bodies, bodies_.view()));
-  return travelling;
+  const TreeMessages<std::byte> room = tree_->make_room(top_, swap_tree_sizes(world_, sent_));
+  return world_.start(exchange_of_runs(exports.messages.lengths, room.lengths), exports.messages.bytes,
+                      room.bytes);
 }
 
 template double typical_acceleration(Group&, const Setup&, Range, std::span<const PointMass<double>>);
