@@ -4,7 +4,7 @@
 #include "kernels/nbody_tree/curve_order.hpp"
 
 // A tree is an array of cells, level by level from the root, over bodies in the order of the curve. A *leaf*
-// is a cell without children. A *group* is a leaf or a small cell above some, whose bodies walk the trees
+// is a cell without children. A *group* is a leaf or a small cell above some, whose bodies walk a tree
 // together.
 
 namespace scalelab::nbody {
@@ -21,6 +21,8 @@ struct Piece {
   Index bodies_of_all_ranks;
   bool is_cut_before = false;
   bool is_cut_after = false;
+
+  constexpr bool is_cut() const { return is_cut_before || is_cut_after; }
 };
 
 /// How soon a heavy cell is opened: see `radius_by_error`.
@@ -139,7 +141,7 @@ struct TreeSize {
   }
 };
 
-/// A tree in device memory. Its root is the first cell, and it is null if it has none.
+/// A tree in device memory, whose root is the first cell.
 template <class Real>
 struct TreeArrays {
   const Cell<Real>* cells = nullptr;
@@ -163,15 +165,23 @@ struct Walk {
   Interactions* interactions = nullptr;
   double* potentials = nullptr;
 
-  /// A walk for potentials passes its sum of mass over distance as `sum.x`.
-  constexpr void add_to(Index body, Vector3<double> sum, Interactions terms) const {
-    if (potentials != nullptr) {
-      // Both bodies of a pair meet it.
-      potentials[body] += sum.x / 2;
-    } else {
-      accelerations[body] += sum;
-      interactions[body] += terms;
-    }
+  /// A walk for potentials passes its sum of mass over distance as `sum.x`. `add` adds to a number in memory.
+  template <class Add>
+  constexpr void add_to(Index body, Vector3<double> sum, Interactions terms, Add add) const {
+    // Both bodies of a pair meet it.
+    if (potentials != nullptr) return add(potentials[body], sum.x / 2);
+    add(accelerations[body].x, sum.x);
+    add(accelerations[body].y, sum.y);
+    add(accelerations[body].z, sum.z);
+    add(interactions[body], terms);
+  }
+};
+
+/// For a walk that has the bodies to itself.
+struct AddPlainly {
+  template <class T>
+  constexpr void operator()(T& total, T term) const {
+    total += term;
   }
 };
 

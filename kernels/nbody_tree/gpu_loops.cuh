@@ -13,6 +13,7 @@
 #include "kernels/nbody/each_body.cuh"
 #include "kernels/nbody_tree/cells.hpp"
 #include "kernels/nbody_tree/place.hpp"
+#include "kernels/nbody_tree/walk_schedule.cuh"
 
 // A GPU's `Loops`, `Team` and `Lanes`, which tree_kernels.hpp describes.
 
@@ -146,6 +147,10 @@ class GpuLoops {
   template <class Work>
   void for_each(Index count, Work work) {
     for_each_body(device_, "a loop of the tree", count, work);
+  }
+
+  Index width_beside_walk() const {
+    return Index{spared_multiprocessors(device_)} * GridTeam::resident_blocks * GridTeam::block_threads;
   }
 
   template <class Program>

@@ -35,7 +35,8 @@ class GroupWalk {
         bodies_.set(bodies_.count++, member.position, member.mass);
       meet<Source::member>(bodies_);
     }
-    for (Index i = 0; i < std::ssize(members_); ++i) walk_.add_to(extent_.bodies.begin + i, sums_[i], terms_);
+    for (Index i = 0; i < std::ssize(members_); ++i)
+      walk_.add_to(extent_.bodies.begin + i, sums_[i], terms_, AddPlainly{});
   }
 
  private:

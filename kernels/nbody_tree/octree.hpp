@@ -52,6 +52,10 @@ class Octree {
   /// The result is valid until the tree changes.
   virtual HostTree<Real> on_host() = 0;
 
+  /// Lets a GPU begin the walk of its own tree, on the side. It leaves room for the exchange, and a wait for
+  /// the device does not wait for it. The sums must be zero, and are complete once `add_forces` has been
+  /// called for the own tree and then for the imported one.
+  virtual void head_start(View<Acceleration> accelerations, View<Interactions> interactions) = 0;
   /// Adds what `sources` do to each body, and how many cells and bodies it met.
   virtual void add_forces(Sources sources, View<Acceleration> accelerations,
                           View<Interactions> interactions) = 0;

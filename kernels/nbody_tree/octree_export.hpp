@@ -183,7 +183,7 @@ class Exporter {
     const RunTable shifts{shifts_.resize(runs_.size()).address(), peers};
     // The room is kept, so only the warm-up descends a second time.
     for (Index room = std::max(visits_.size(), peers);;) {
-      loops_.run_team(room,
+      loops_.run_team(std::min(room, loops_.width_beside_walk()),
                       VisitNeeded<Real>{tree.cells, posted, peers, visits_.resize(room).address(), room, runs,
                                         shifts, sizes_.room_for(peers), visit_count_.room_for(1)});
       const Index visits = visit_count_.collect().front();

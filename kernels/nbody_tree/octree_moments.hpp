@@ -159,7 +159,7 @@ struct WeighCells {
   constexpr double caution_for(Range members, Index bodies) const {
     if ((piece.is_cut_before && members.begin == 0) || (piece.is_cut_after && members.end == bodies))
       return shape.caution.at_cut;
-    return piece.is_cut_before || piece.is_cut_after ? shape.caution.piece : shape.caution.whole;
+    return piece.is_cut() ? shape.caution.piece : shape.caution.whole;
   }
 
   /// At a distance d, the first term left out is about m w^3 / d^5, with w the root mean square radius. At

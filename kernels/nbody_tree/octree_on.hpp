@@ -44,6 +44,7 @@ class OctreeOn final : public Octree<Real> {
     level_count_ = report.levels;
     cells_.resize(report.cells);
     extents_.resize(report.cells);
+    if (report.cells > 0) walker_.take_tree(std::as_const(cells_).view(), extents_.view().address());
     return report.summary;
   }
 
@@ -68,12 +69,13 @@ class OctreeOn final : public Octree<Real> {
     return {host_cells_, host_extents_};
   }
 
+  void head_start(View<Acceleration> accelerations, View<Interactions> interactions) override {
+    if (cells_.size() > 0) walker_.head_start(walk_for_forces(Sources::own, accelerations, interactions));
+  }
+
   void add_forces(Sources sources, View<Acceleration> accelerations,
                   View<Interactions> interactions) override {
-    Walk<Real> walk = walk_through(sources);
-    walk.accelerations = accelerations.address();
-    walk.interactions = interactions.address();
-    run(walk);
+    run(walk_for_forces(sources, accelerations, interactions));
   }
 
   void add_potentials(Sources sources, View<double> potentials) override {
@@ -120,8 +122,16 @@ class OctreeOn final : public Octree<Real> {
             static_cast<Real>(softening_ * softening_)};
   }
 
+  Walk<Real> walk_for_forces(Sources sources, View<Acceleration> accelerations,
+                             View<Interactions> interactions) const {
+    Walk<Real> walk = walk_through(sources);
+    walk.accelerations = accelerations.address();
+    walk.interactions = interactions.address();
+    return walk;
+  }
+
   void run(const Walk<Real>& walk) {
-    if (cells_.size() > 0 && walk.cells != nullptr) walker_(walk, cells_.size());
+    if (cells_.size() > 0 && walk.cells != nullptr) walker_(walk);
   }
 
   Device& device_;

@@ -11,30 +11,25 @@ using BoxSet = std::uint64_t;
 inline constexpr BoxSet all_boxes = ~BoxSet{0};
 inline constexpr int largest_outline = 64;
 
-/// Counts the bits below it, in pairs, nibbles and bytes. In a kernel, nvcc makes 64 of any std::countr_zero.
-constexpr int lowest_bit(std::uint64_t word) {
-  std::uint64_t below = (word - 1) & ~word;
-  below -= below >> 1 & 0x5555555555555555;
-  below = (below & 0x3333333333333333) + (below >> 2 & 0x3333333333333333);
-  return static_cast<int>(((below + (below >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
-}
-static_assert(lowest_bit(1) == 0 && lowest_bit(0x5000) == 12 && lowest_bit(std::uint64_t{1} << 63) == 63);
-
 /// A few boxes that hold every group of a rank, and little of the rest of the curve.
 template <class Real>
 struct Outline {
+  /// Those after the first `count` are empty.
+  alignas(16) Box<Real> boxes[largest_outline];
   int count = 0;
-  Box<Real> boxes[largest_outline];
 
   /// Those of `tried` in which a group might open the cell.
   constexpr BoxSet those_opening(const Multipole<Real>& pole, BoxSet tried) const {
-    if (count < largest_outline) tried &= (BoxSet{1} << count) - 1;
+    // A batch's boxes are loaded side by side, so a GPU's thread waits for memory once for all of them.
+    constexpr int batch = 8;
     BoxSet opening = 0;
-    for (; tried != 0; tried &= tried - 1) {
-      const int box = lowest_bit(tried);
-      opening |= BoxSet{opens(box, pole)} << box;
+    for (int first = 0; first < count; first += batch) {
+      if ((tried >> first & ((1U << batch) - 1)) == 0) continue;
+      unsigned found = 0;
+      for (int k = 0; k < batch; ++k) found |= static_cast<unsigned>(opens(first + k, pole)) << k;
+      opening |= BoxSet{found} << first;
     }
-    return opening;
+    return opening & tried;
   }
 
   constexpr bool opens(const Multipole<Real>& pole) const {
@@ -103,13 +98,13 @@ struct ReportTree {
     int count = 0;
     int found = 0;
 
-    constexpr void trace(Piece piece) {
+    constexpr void trace(Piece ends) {
       const Cell<Real>& root = cells[0];
       if (root.is_group) return add(0);
       for (int k = 1; k < root.count - 1; ++k) add(root.first + k);
-      const int first_room = piece.is_cut_after ? largest_outline / 2 : largest_outline - 1;
-      descend(root.first, true, piece.is_cut_before ? first_room : 0);
-      descend(root.first + root.count - 1, false, piece.is_cut_after ? largest_outline : 0);
+      const int first_room = ends.is_cut_after ? largest_outline / 2 : largest_outline - 1;
+      descend(root.first, true, ends.is_cut_before ? first_room : 0);
+      descend(root.first + root.count - 1, false, ends.is_cut_after ? largest_outline : 0);
     }
 
     constexpr void descend(int cell, bool to_first, int most_boxes) {

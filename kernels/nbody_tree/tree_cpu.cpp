@@ -53,6 +53,8 @@ class CpuLoops {
 
   explicit CpuLoops(Device& /*device*/) {}
 
+  static Index width_beside_walk() { return omp_get_max_threads(); }
+
   template <class Work>
   static void for_each(Index count, Work work) {
     in_parallel(count, work);
@@ -98,13 +100,23 @@ class CpuLoops {
 struct CpuWalker {
   static constexpr TreeShape shape = cpu_tree;
   std::function<void()> between_groups;
+  Index cell_count = 0;
 
   template <class Real>
-  void operator()(const Walk<Real>& walk, Index cells) const {
+  void take_tree(View<const Cell<Real>> cells, const Extent<Real>* /*extents*/) {
+    cell_count = cells.size();
+  }
+
+  /// The cores that would walk are those that make the exchange.
+  template <class Real>
+  static void head_start(const Walk<Real>& /*walk*/) {}
+
+  template <class Real>
+  void operator()(const Walk<Real>& walk) const {
     // An exception must not leave a parallel region.
     std::exception_ptr failure;
 #pragma omp parallel for schedule(dynamic, 16)
-    for (Index cell = 0; cell < cells; ++cell) {
+    for (Index cell = 0; cell < cell_count; ++cell) {
       if (!walk.own_cells[cell].is_group) continue;
       walk_group(walk, cell);
       if (omp_get_thread_num() != 0 || failure) continue;

@@ -2,7 +2,7 @@
 #include "kernels/nbody_tree/gpu_loops.cuh"
 #include "kernels/nbody_tree/octree_on.hpp"
 #include "kernels/nbody_tree/tree_kernels.hpp"
-#include "kernels/nbody_tree/warp_walk.hpp"
+#include "kernels/nbody_tree/warp_walk.cuh"
 
 namespace scalelab::nbody {
 

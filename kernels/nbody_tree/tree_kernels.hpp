@@ -13,6 +13,7 @@
 //           bound(count, box_of, all) writes the box round all box_of(i) to `all`
 //           sort(places, order)
 //           run_team(width, program)  calls program(team), with no more threads than `width`
+//           width_beside_walk()       the widest team for which a head start leaves room
 //
 //   Team    runs loops whose lengths depend on the data, with no host between them. Any number of threads may
 //           run the program side by side, so it writes to memory only within these calls:
@@ -24,7 +25,10 @@
 //
 //   Lanes   the `count` threads that share one k: index(), and reduce(value, join), whose result all get
 //
-//   Walker  (walk, cell count) walks each group; name(); and the `shape` of its tree
+//   Walker  take_tree(cells, extents) names the tree whose groups walk
+//           (walk)                    walks each of them
+//           head_start(walk)          may begin the next walk: see Octree
+//           name(), and the `shape` of its tree
 
 namespace scalelab::nbody {
 

@@ -1,8 +1,7 @@
-#include "kernels/nbody_tree/warp_walk.hpp"
+#include "kernels/nbody_tree/warp_walk.cuh"
 
 #include <cuda_pipeline.h>
 
-#include "backends/cuda/cuda_device.hpp"
 #include "kernels/nbody_tree/cell_stack.cuh"
 #include "kernels/nbody_tree/group_sums.cuh"
 
@@ -132,36 +131,11 @@ class WarpWalk {
   unsigned queued_bodies_ = 0;
 };
 
-/// Which block walks for which cell. The deepest groups have the most work, so the last cell goes first.
-///
-/// A block for each cell leaves a quarter of the GPU's warps idle, so most cells are claimed by *lasting*
-/// blocks. Before those comes a wave of *brief* ones, with a cell each. As they end, NCCL's kernels find room
-/// to start.
-struct Schedule {
-  int cells;
-  int brief_blocks;
-  /// How many cells the lasting blocks have claimed.
-  int* claimed;
-
-  __device__ bool is_lasting() const { return blockIdx.x >= brief_blocks; }
-
-  /// The block's next group, or a negative number if it has none.
-  template <class Real>
-  __device__ int next_group(const Cell<Real>* tree) const {
-    if (!is_lasting()) {
-      const int cell = cells - 1 - static_cast<int>(blockIdx.x);
-      return tree[cell].is_group ? cell : -1;
-    }
-    __shared__ int group;
-    if (own_lane() == 0 && threadIdx.y == 0) {
-      int cell = 0;
-      do {
-        cell = cells - 1 - brief_blocks - atomicAdd(claimed, 1);
-      } while (cell >= 0 && !tree[cell].is_group);
-      group = cell;
-    }
-    __syncthreads();
-    return group;
+/// Two walks may add to a body at once. Its sum starts at zero, so their order does not change a bit.
+struct AddAtomically {
+  template <class T>
+  __device__ void operator()(T& total, T term) const {
+    atomicAdd(&total, term);
   }
 };
 
@@ -176,46 +150,78 @@ __device__ void store_sums(const Walk<Real>& walk, int group, const WarpMemory<R
       sum += memories[warp].sums[i];
       terms += memories[warp].terms;
     }
-    walk.add_to(members.begin + i, sum, terms);
+    walk.add_to(members.begin + i, sum, terms, AddAtomically{});
   }
 }
 
 template <class Real, bool potential>
 __global__ void __launch_bounds__(most_warps_on_group* walk_lanes, resident_warps<Real> / most_warps_on_group)
-    walk_groups(const __grid_constant__ Walk<Real> walk, Schedule schedule) {
+    walk_groups(const __grid_constant__ Walk<Real> walk, const __grid_constant__ WalkSchedule schedule) {
   extern __shared__ uint4 block_memory[];
   auto* const memories = reinterpret_cast<WarpMemory<Real>*>(block_memory);
-  do {
-    const int group = schedule.next_group(walk.own_cells);
+  __shared__ int claimed;
+  const bool is_claiming = own_lane() == 0 && threadIdx.y == 0;
+  if (is_claiming) claimed = schedule.claim(true);
+  while (true) {
+    __syncthreads();
+    const int group = claimed;
     if (group < 0) return;
     WarpWalk<Real, potential>(walk, group, memories[threadIdx.y]).run();
     __syncthreads();
     store_sums(walk, group, memories);
-  } while (schedule.is_lasting());
+    if (is_claiming) claimed = schedule.claim(false);
+  }
+}
+
+/// What `waiting` is given from now on runs after what `first` has been given so far.
+void wait_for(cudaStream_t first, cudaStream_t waiting) {
+  check_cuda(cudaStreamWaitEvent(waiting, mark_stream(first).get()), "ordering streams");
 }
 
 }  // namespace
 
 template <class Real>
-void GpuWalker::operator()(const Walk<Real>& walk, Index cells) {
-  CudaDevice& gpu = CudaDevice::of(*device_);
-  const Index wave = Index{resident_warps<Real>} * gpu.properties().multiProcessorCount;
+void GpuWalker::launch(const Walk<Real>& walk, WalkSchedule schedule, int waves, cudaStream_t stream) {
+  const Index cells = groups_.cell_count();
+  const Index wave = Index{resident_warps<Real>} * device_->properties().multiProcessorCount;
   // About one cell in so many is a group.
   constexpr Index cells_per_group = 2 * shape.largest_group / shape.largest_leaf;
   // A small tree gets several warps for each group, until they fill the GPU one and a half times.
   int warps = 1;
   while (warps < most_warps_on_group && 2 * warps * cells / cells_per_group < 3 * wave) warps *= 2;
 
-  const Index brief = std::min(cells, wave / warps * cells_per_group);
-  const Index lasting = brief < cells ? wave / warps : 0;
-  if (lasting > 0) fill_zero(gpu, claimed_.view());
   const auto kernel = walk.potentials != nullptr ? walk_groups<Real, true> : walk_groups<Real, false>;
-  kernel<<<narrow<int>(brief + lasting), dim3(walk_lanes, warps), warps * sizeof(WarpMemory<Real>),
-           gpu.stream()>>>(walk, Schedule{narrow<int>(cells), narrow<int>(brief), claimed_.view().address()});
+  kernel<<<narrow<int>(waves * std::min(wave / warps, cells)), dim3(walk_lanes, warps),
+           warps * sizeof(WarpMemory<Real>), stream>>>(walk, schedule);
   check_launch("walk_groups");
 }
 
-template void GpuWalker::operator()(const Walk<double>&, Index);
-template void GpuWalker::operator()(const Walk<float>&, Index);
+template <class Real>
+void GpuWalker::head_start(const Walk<Real>& walk) {
+  fill_zero(*device_, early_claims());
+  wait_for(device_->stream(), side_stream_.get());
+  // Blocks leave the spared multiprocessors at once, so those are handed more than their share.
+  launch(walk, {groups_.order(), early_claims().address(), spared_multiprocessors(*device_), false}, 2,
+         side_stream_.get());
+  stage_ = Stage::late;
+}
+
+template <class Real>
+void GpuWalker::operator()(const Walk<Real>& walk) {
+  if (stage_ == Stage::late) {
+    launch(walk, {groups_.order(), early_claims().address(), 0, true}, 1, device_->stream());
+    stage_ = Stage::closing;
+    return;
+  }
+  fill_zero(*device_, plain_claims());
+  launch(walk, {groups_.order(), plain_claims().address(), 0, false}, 1, device_->stream());
+  if (stage_ == Stage::closing) wait_for(side_stream_.get(), device_->stream());
+  stage_ = Stage::plain;
+}
+
+template void GpuWalker::head_start(const Walk<double>&);
+template void GpuWalker::head_start(const Walk<float>&);
+template void GpuWalker::operator()(const Walk<double>&);
+template void GpuWalker::operator()(const Walk<float>&);
 
 }  // namespace scalelab::nbody

@@ -19,14 +19,22 @@ template <TreeShape its_shape>
 struct MassWalker {
   static constexpr TreeShape shape = its_shape;
 
-  void operator()(const Walk<double>& walk, Index cells) const {
-    for (Index group = 0; group < cells; ++group) {
+  Index cell_count = 0;
+
+  void take_tree(View<const Cell<double>> cells, const Extent<double>* /*extents*/) {
+    cell_count = cells.size();
+  }
+
+  static void head_start(const Walk<double>& /*walk*/) {}
+
+  void operator()(const Walk<double>& walk) const {
+    for (Index group = 0; group < cell_count; ++group) {
       if (!walk.own_cells[group].is_group) continue;
       const Extent<double>& extent = walk.own_extents[group];
       Interactions terms = 0;
       const double mass = mass_met(walk, extent.box, walk.cells[0], terms);
       for (Index body = extent.bodies.begin; body < extent.bodies.end; ++body)
-        walk.add_to(body, {mass, 0, 0}, terms);
+        walk.add_to(body, {mass, 0, 0}, terms, AddPlainly{});
     }
   }
 

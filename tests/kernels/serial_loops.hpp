@@ -40,6 +40,8 @@ struct SerialLoops : SerialTeam {
 
   explicit SerialLoops(Device& /*device*/) {}
 
+  static Index width_beside_walk() { return 1; }
+
   template <class Program>
   void run_team(Index /*width*/, Program program) {
     program(*this);

@@ -84,6 +84,15 @@ TEST(NbodyTree, ALargeSphereRepeatsToTheBit) {
   }
 }
 
+// On a GPU, the overlap lets the walks of a rank's own tree and of the imported one run side by side.
+TEST(NbodyTree, OverlapChangesNoBit) {
+  if (world().size() == 1) GTEST_SKIP() << "one rank exchanges nothing";
+  const Arguments arguments{"--size", on_gpu() ? "400000" : "4000", "--steps", "1", "--precision", "f32"};
+  const Solution overlapped = solve_tree(arguments);
+  EXPECT_TRUE(overlapped.check().passed());
+  EXPECT_TRUE(overlapped.output.values == solve_tree(joined(arguments, {"--no-overlap"})).output.values);
+}
+
 TEST(NbodyTree, TheErrorFallsWithThetaAsThatOfQuadrupoles) {
   if (shares_a_gpu()) GTEST_SKIP() << too_many_exchanges;
   const auto error_at = [](const char* theta) {

@@ -25,7 +25,7 @@ namespace {
 template <class Real>
 class BarnesHut final : public Instance {
  public:
-  BarnesHut(Setup setup, double theta, Communicator& world)
+  BarnesHut(Setup setup, double theta, bool overlaps, Communicator& world)
       : setup_(std::move(setup)),
         theta_(theta),
         world_(world),
@@ -36,7 +36,7 @@ class BarnesHut final : public Instance {
     const Opening opening{theta, typical_acceleration(world, setup_, mine, initial_.host().bodies)};
     world.agree([&] {
       leapfrog_ = make_leapfrog<Real>(device_, setup_.dt);
-      gravity_.emplace(world, clock_, setup_.bodies, opening, setup_.softening);
+      gravity_.emplace(world, clock_, setup_.bodies, opening, setup_.softening, overlaps);
     });
     settle();
     initial_.download();
@@ -216,7 +216,7 @@ MemoryNeed barnes_hut_memory(Index bodies, Index steps, double theta, Precision 
 }
 
 std::unique_ptr<Instance> make_barnes_hut(const Setup& setup, double theta, Precision precision,
-                                          Communicator& world) {
+                                          bool overlaps, Communicator& world) {
   // Cells count their bodies in 32 bits; half of that range is left for an uneven cut.
   constexpr Index most_bodies_of_rank = Index{1} << 30;
   if (ceil_div(setup.bodies, world.size()) > most_bodies_of_rank) {
@@ -225,8 +225,8 @@ std::unique_ptr<Instance> make_barnes_hut(const Setup& setup, double theta, Prec
                     with_commas(most_bodies_of_rank), ceil_div(setup.bodies, most_bodies_of_rank)),
         true);
   }
-  if (precision == Precision::f64) return std::make_unique<BarnesHut<double>>(setup, theta, world);
-  return std::make_unique<BarnesHut<float>>(setup, theta, world);
+  if (precision == Precision::f64) return std::make_unique<BarnesHut<double>>(setup, theta, overlaps, world);
+  return std::make_unique<BarnesHut<float>>(setup, theta, overlaps, world);
 }
 
 }  // namespace scalelab::nbody

@@ -9,6 +9,6 @@ namespace scalelab::nbody {
 MemoryNeed barnes_hut_memory(Index bodies, Index steps, double theta, Precision precision,
                              const Layout& layout);
 std::unique_ptr<Instance> make_barnes_hut(const Setup& setup, double theta, Precision precision,
-                                          Communicator& world);
+                                          bool overlaps, Communicator& world);
 
 }  // namespace scalelab::nbody

@@ -5,7 +5,7 @@
 #include "workloads/nbody/state.hpp"
 
 // What a right tree gives, to rounding. A bound on the tree's own error is too wide to notice a lost cell or
-// a wrong quadrupole, so this is the sharp check, and the plain reference of the kernels. Of the tree it
+// a wrong quadrupole, so this is the sharp check, and the plain reference of the kernels. Of the trees it
 // takes only the links, the centres and the reaches; it uses no moment, and nothing that was exported.
 
 namespace scalelab::nbody {

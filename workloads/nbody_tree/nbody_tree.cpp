@@ -54,7 +54,7 @@ class NbodyTree final : public Workload {
 
   std::unique_ptr<Instance> instantiate(const Problem& problem, Communicator& world) const override {
     return nbody::make_barnes_hut(nbody::setup_of(problem), problem.options.real("theta"),
-                                  precision_of(problem.options), world);
+                                  precision_of(problem.options), !problem.options.flag("no-overlap"), world);
   }
 
  private:

@@ -44,11 +44,12 @@ double typical_acceleration(Group& world, const Setup& setup, Range mine,
 
 template <class Real>
 TreeGravity<Real>::TreeGravity(Communicator& world, PhaseClock& clock, Index bodies, Opening opening,
-                               double softening)
+                               double softening, bool overlaps)
     : world_(world),
       clock_(clock),
       piece_{bodies, world.rank() > 0, world.rank() < world.size() - 1},
       theta_(opening.theta),
+      overlaps_(overlaps),
       tree_(make_octree<Real>(world.device(), opening, softening, [&world] { world.progress(); })) {}
 
 template <class Real>
@@ -62,6 +63,7 @@ void TreeGravity<Real>::add_forces(Share<Real>& share, View<const Key> keys) {
   clock_.time("moments", [&] { summary = tree_->weigh(state.bodies); });
   if (world_.size() == 1) return walk(Sources::own);
 
+  if (overlaps_) clock_.time("walk", [&] { tree_->head_start(state.accelerations, share.work()); });
   Pending travelling;
   clock_.time("exchange", [&] { travelling = start_exchange(summary); });
   walk(Sources::own);
@@ -78,8 +80,7 @@ void TreeGravity<Real>::add_potentials(View<double> potentials) {
   tree_->add_potentials(Sources::imported, potentials);
 }
 
-/// All trees travel in one operation, which starts on an idle device. A second one would find no
-/// multiprocessor free until the walk ends.
+/// All trees travel in one operation. On a GPU, the walk would take the multiprocessors from a second one.
 template <class Real>
 Pending TreeGravity<Real>::start_exchange(const Summary<Real>& mine) {
   const std::vector<Summary<Real>> summaries = world_.gather(mine);

@@ -18,8 +18,9 @@ double typical_acceleration(Group& world, const Setup& setup, Range mine,
 template <class Real>
 class TreeGravity {
  public:
-  /// Times the phases "build", "moments", "exchange" and "walk".
-  TreeGravity(Communicator& world, PhaseClock& clock, Index bodies, Opening opening, double softening);
+  /// Times the phases "build", "moments", "exchange" and "walk". If it `overlaps`, the walk has a head start.
+  TreeGravity(Communicator& world, PhaseClock& clock, Index bodies, Opening opening, double softening,
+              bool overlaps);
 
   /// Collective. Adds to the accelerations and the work of `share`, whose bodies have `keys`.
   void add_forces(Share<Real>& share, View<const Key> keys);
@@ -38,6 +39,7 @@ class TreeGravity {
   PhaseClock& clock_;
   Piece piece_;
   double theta_;
+  bool overlaps_;
   std::unique_ptr<Octree<Real>> tree_;
   TopTree<Real> top_;
   std::vector<TreeSize> sent_;
