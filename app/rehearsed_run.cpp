@@ -22,7 +22,10 @@
 namespace scalelab {
 namespace {
 
-/// Either way, for cores that share caches and memory: in a run they keep in step, and in a rehearsal not.
+/// Either way, for what changes from one launch to the next, which the samples of one do not show.
+constexpr double launch_range = 1.02;
+/// Either way, for cores that share caches, memory and clock speed, which their neighbours load differently
+/// in a run.
 constexpr double shared_cache_range = 1.15;
 
 std::unique_ptr<Device> open_stand_in(DeviceKind device) {
@@ -137,7 +140,7 @@ void rehearse_run(const Workload& workload, const Problem& problem, const Option
   if (!is_the_same_model(target, model)) factor_for(1);
 
   const Recording recording = rehearse(rehearsal);
-  WorkModel work;
+  WorkModel work{.shared_range = launch_range};
   std::vector<std::string> assumptions = machine.notes;
   if (!is_the_same_model(target, model)) {
     work = {.factor = factor_for(busiest_work_seconds(recording.samples) / static_cast<double>(record.steps)),
