@@ -62,7 +62,9 @@ print("took", 10 if ranks == 1 else 8)
 
 def test_a_program_that_stops_scaling_is_told_of_the_profile(study):
     text = "command = ['echo', 'took 10']\ndevice = 'gpu'\nranks = [1, 2]\n"
-    study.submit(text + "metric = { pattern = 'took (\\d+)', unit = 's' }", "[gpu]\npartition = 'gpu'", "--wait")
+    study.submit(
+        text + "metric = { pattern = 'took (\\d+)', unit = 's' }", "[gpu]\npartition = 'gpu'", "--wait"
+    )
     assert "Add profile = true" in scalelab("report", study.out).stdout
 
 
