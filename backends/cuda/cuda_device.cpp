@@ -20,22 +20,19 @@ class EventStopwatch final : public Stopwatch {
   double take_seconds() override {
     device_.synchronize();
     double total = 0;
-    for (std::size_t i = 0; i + 1 < used_; i += 2)
-      total += seconds_between(events_[i].get(), events_[i + 1].get());
-    used_ = 0;
+    const std::span<const CudaEvent> marks = events_.taken();
+    for (std::size_t i = 0; i + 1 < marks.size(); i += 2)
+      total += seconds_between(marks[i].get(), marks[i + 1].get());
+    events_.take_back();
     return total;
   }
 
  private:
-  void record() {
-    if (used_ == events_.size()) events_.push_back(make_timing_event());
-    check_cuda(cudaEventRecord(events_[used_++].get(), device_.stream()), "recording an event");
-  }
+  void record() { check_cuda(cudaEventRecord(events_.take(), device_.stream()), "recording an event"); }
 
   CudaDevice& device_;
-  /// Pairs of start and stop. They are used again, so only the warm-up creates any.
-  std::vector<CudaEvent> events_;
-  std::size_t used_ = 0;
+  /// Pairs of start and stop.
+  EventPool events_;
 };
 
 std::string format_uuid(const cudaUUID_t& uuid) {
@@ -182,9 +179,10 @@ void CudaDevice::synchronize() {
 }
 
 Fence CudaDevice::fence() {
-  if (watchdog_) return GpuDevice::fence();  // Waiting for an event is out of the watchdog's reach.
-  return [mark = std::shared_ptr<CudaEvent::element_type>(mark_stream(stream()))] {
-    check_cuda(cudaEventSynchronize(mark.get()), "waiting for the GPU");
+  return [this, mark = std::shared_ptr<CudaEvent::element_type>(mark_stream(stream()))] {
+    // Polling keeps the watchdog running, in case the work waits for a peer that has failed.
+    while (cudaEventQuery(mark.get()) != cudaSuccess && is_busy()) {
+    }
   };
 }
 

@@ -45,6 +45,11 @@ CudaEvent make_timing_event() {
   return CudaEvent(event);
 }
 
+cudaEvent_t EventPool::take() {
+  if (taken_ == events_.size()) events_.push_back(make_timing_event());
+  return events_[taken_++].get();
+}
+
 double seconds_between(cudaEvent_t from, cudaEvent_t to) {
   float milliseconds = 0;
   check_cuda(cudaEventElapsedTime(&milliseconds, from, to), "reading events");

@@ -3,7 +3,9 @@
 #include <cuda_runtime_api.h>
 
 #include <memory>
+#include <span>
 #include <type_traits>
+#include <vector>
 
 namespace scalelab {
 
@@ -27,6 +29,20 @@ CudaStream make_stream(StreamPriority priority);
 CudaEvent mark_stream(cudaStream_t stream);
 
 CudaEvent make_timing_event();
+
+/// Hands out timing events, and takes them all back at once. So only a run's warm-up creates any.
+class EventPool {
+ public:
+  cudaEvent_t take();
+  /// In the order in which they were taken.
+  std::span<const CudaEvent> taken() const { return std::span(events_).first(taken_); }
+  void take_back() { taken_ = 0; }
+
+ private:
+  std::vector<CudaEvent> events_;
+  std::size_t taken_ = 0;
+};
+
 /// The GPU must have reached both. It is negative if `to` came first.
 double seconds_between(cudaEvent_t from, cudaEvent_t to);
 

@@ -3,7 +3,7 @@
 namespace scalelab {
 
 Index TransferStream::start(const std::function<void(cudaStream_t)>& enqueue) {
-  const Marks marks{.ready = unused_event(), .done = unused_event()};
+  const Marks marks{.ready = events_.take(), .done = events_.take()};
   device_.record(marks.ready);
   check_cuda(cudaStreamWaitEvent(stream_.get(), marks.ready), "ordering streams");
   enqueue(stream_.get());
@@ -18,14 +18,14 @@ void TransferStream::finish(Index transfer) {
     marks.needed = marks.done;
     return;
   }
-  marks.needed = unused_event();
+  marks.needed = events_.take();
   check_cuda(cudaEventRecord(marks.needed, device_.stream()), "recording an event");
   check_cuda(cudaStreamWaitEvent(device_.stream(), marks.done), "ordering streams");
   awaited_ = transfer + 1;
 }
 
 void TransferStream::note_moment() {
-  cudaEvent_t now = unused_event();
+  cudaEvent_t now = events_.take();
   device_.record(now);
   marks_.push_back({now, now, now});
 }
@@ -33,12 +33,7 @@ void TransferStream::note_moment() {
 void TransferStream::clear() {
   marks_.clear();
   awaited_ = 0;
-  events_used_ = 0;
-}
-
-cudaEvent_t TransferStream::unused_event() {
-  if (events_used_ == events_.size()) events_.push_back(make_timing_event());
-  return events_[events_used_++].get();
+  events_.take_back();
 }
 
 }  // namespace scalelab

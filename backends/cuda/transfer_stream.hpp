@@ -33,16 +33,12 @@ class TransferStream {
   void clear();
 
  private:
-  cudaEvent_t unused_event();
-
   CudaDevice& device_;
   CudaStream stream_ = make_stream(StreamPriority::urgent);
   std::vector<Marks> marks_;
   /// The device's further work already waits for the transfers below this number.
   Index awaited_ = 0;
-  /// Events are used again, so only the warm-up creates any.
-  std::vector<CudaEvent> events_;
-  std::size_t events_used_ = 0;
+  EventPool events_;
 };
 
 }  // namespace scalelab

@@ -23,13 +23,11 @@ class GpuReadBack final : public ReadBack {
     write_to_host<<<1, read_back_threads, 0, device_.stream()>>>(values_.address(), values_.size(),
                                                                  on_host_.view().address());
     check_launch("write_to_host");
-    written_ = mark_stream(device_.stream());
+    written_ = device_.fence();
   }
 
   std::span<const double> await() override {
-    // Asking the device keeps its watchdog running, in case the values wait for a peer that has failed.
-    while (cudaEventQuery(written_.get()) != cudaSuccess && device_.is_busy()) {
-    }
+    written_();
     return {on_host_.view().address(), static_cast<std::size_t>(on_host_.size())};
   }
 
@@ -37,7 +35,7 @@ class GpuReadBack final : public ReadBack {
   CudaDevice& device_;
   View<const double> values_;
   Buffer<double> on_host_;
-  CudaEvent written_;
+  Fence written_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "workloads/nbody/direct_sum.hpp"
 
+#include <array>
 #include <cmath>
 
 #include "core/random.hpp"
@@ -14,20 +15,45 @@ struct Probe {
   Index body;
 };
 
-/// Leaves out the body `itself`.
+/// A pass over the bodies serves this many probes, one in each vector lane.
+constexpr Index probes_in_pass = 8;
+/// A probe's acceleration, and the sum of its terms' lengths.
+constexpr Index figures = 4;
+
+/// A probe of this `rank` leaves out its own body.
 template <class Real>
-DirectSum sum_at(Vector3<double> position, std::span<const PointMass<Real>> bodies, Index itself,
-                 double softening) {
-  DirectSum sum;
-  for (Index j = 0; j < std::ssize(bodies); ++j) {
-    if (j == itself) continue;
-    const Vector3<double> d = bodies[j].position.template as<double>() - position;
-    const double square = dot(d, d) + softening * softening;
-    const double weight = bodies[j].mass / (square * std::sqrt(square));
-    sum.acceleration += weight * d;
-    sum.magnitude += weight * std::sqrt(dot(d, d));
+void sum_at(std::span<const Probe> probes, std::span<const PointMass<Real>> bodies, int rank,
+            double softening, std::span<double> totals) {
+  using Lanes = std::array<double, probes_in_pass>;
+  std::array<Lanes, 3> at{};
+  Lanes itself{};
+  for (Index k = 0; k < std::ssize(probes); ++k) {
+    at[0][k] = probes[k].position.x;
+    at[1][k] = probes[k].position.y;
+    at[2][k] = probes[k].position.z;
+    itself[k] = probes[k].rank == rank ? static_cast<double>(probes[k].body) : -1;
   }
-  return sum;
+  std::array<Lanes, figures> sums{};
+  for (Index j = 0; j < std::ssize(bodies); ++j) {
+    const Vector3<double> position = bodies[j].position.template as<double>();
+    const double mass = bodies[j].mass;
+#pragma omp simd
+    for (Index k = 0; k < probes_in_pass; ++k) {
+      const double x = position.x - at[0][k];
+      const double y = position.y - at[1][k];
+      const double z = position.z - at[2][k];
+      const double distance_squared = x * x + y * y + z * z;
+      // From itself, a body is taken to be infinitely far.
+      const double square =
+          distance_squared + (static_cast<double>(j) == itself[k] ? HUGE_VAL : softening * softening);
+      const double weight = mass / (square * std::sqrt(square));
+      sums[0][k] += weight * x;
+      sums[1][k] += weight * y;
+      sums[2][k] += weight * z;
+      sums[3][k] += weight * std::sqrt(distance_squared);
+    }
+  }
+  for (Index k = 0; k < std::ssize(totals); ++k) totals[k] = sums[k % figures][k / figures];
 }
 
 }  // namespace
@@ -57,15 +83,12 @@ std::vector<DirectSum> direct_sums(Group& world, std::span<const PointMass<Real>
   std::vector<Probe> probes;
   for (const auto& list : world.gather_lists(mine)) probes.insert(probes.end(), list.begin(), list.end());
 
-  constexpr Index figures = 4;
   std::vector<double> totals(figures * probes.size());
 #pragma omp parallel for schedule(static)
-  for (Index k = 0; k < std::ssize(probes); ++k) {
-    const Probe& probe = probes[k];
-    const DirectSum sum =
-        sum_at(probe.position, bodies, probe.rank == world.rank() ? probe.body : -1, softening);
-    const auto [x, y, z] = sum.acceleration;
-    std::ranges::copy(std::array{x, y, z, sum.magnitude}, totals.begin() + figures * k);
+  for (Index first = 0; first < std::ssize(probes); first += probes_in_pass) {
+    const Index count = std::min(probes_in_pass, std::ssize(probes) - first);
+    sum_at(std::span(probes).subspan(first, count), bodies, world.rank(), softening,
+           std::span(totals).subspan(figures * first, figures * count));
   }
   world.reduce(totals, Reduction::sum);
 

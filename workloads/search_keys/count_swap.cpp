@@ -21,8 +21,8 @@ SwappedCounts CountSwap::swap(const std::function<void()>& while_travelling,
   Pending swapping = world_.start(exchange_, outgoing(), row(Row::incoming));
   Pending summing = world_.start_reduction(row(Row::arrivals), Reduction::sum);
   while_travelling();
+  world_.finish(std::move(summing));  // On a GPU, the wait for the later one serves both.
   world_.finish(std::move(swapping));
-  world_.finish(std::move(summing));
   read_back_->start();
   while_reading();
 
