@@ -169,6 +169,18 @@ def test_a_rank_that_is_stopped_is_named_and_ended_at_the_timeout(make_study, de
     assert record["reason"].endswith("rank 1 was stopped during sampling; rank 0 was in sampling")
 
 
+@pytest.mark.skipif(this_node()[1] == 0, reason="needs a GPU")
+def test_nccl_gives_up_on_a_rank_that_is_stopped(make_study):
+    # These steps make no call to MPI, which would wait until the study's timeout.
+    keys = 'workload = "search-keys"\nsize = 1e5\nranks = 2\nsteps = 100\nsamples = 1e6\n'
+    study = make_study(keys + 'device = "gpu"\nshare_gpu = true\nenv = { SCALELAB_NCCL_TIMEOUT = "5" }')
+    sweep = study.start()
+    assert reaches_sampling(study, sweep), sweep.said()
+    os.kill(study.rank(1), signal.SIGSTOP)
+    assert sweep.wait(120) == 1 and not study.processes()
+    assert "an NCCL operation has waited 5 s for another rank" in records_in(study.out)[0]["reason"]
+
+
 def test_a_killed_rank_of_a_users_program_is_named(make_study):
     study = make_study(shell("[ $OMPI_COMM_WORLD_RANK = 1 ] && kill -9 $$; sleep 500") + "ranks = 2")
     assert study.start().wait(120) == 1 and not study.processes()
