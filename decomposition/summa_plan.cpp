@@ -1,6 +1,13 @@
 #include "decomposition/summa_plan.hpp"
 
 namespace scalelab {
+namespace {
+
+Range in_elements(Range granules, Index granule) {
+  return {granules.begin * granule, granules.end * granule};
+}
+
+}  // namespace
 
 ProcessGrid summa_grid(ProductShape shape, int ranks) {
   return cheapest_grid(ranks, [&](ProcessGrid grid) {
@@ -13,28 +20,32 @@ ProcessGrid summa_grid(ProductShape shape, int ranks) {
   });
 }
 
-SummaBlocks summa_blocks(ProductShape shape, ProcessGrid grid, int rank) {
+SummaBlocks summa_blocks(ProductShape shape, ProcessGrid grid, int rank, Index granule) {
   const int row = grid.row_of(rank);
   const int column = grid.column_of(rank);
+  const auto cut = [&](Index extent, int parts, int part) {
+    return in_elements(BlockPartition(ceil_div(extent, granule), parts).range(part), granule);
+  };
   return {.rows = BlockPartition(shape.m, grid.rows).range(row),
-          .columns = BlockPartition(shape.n, grid.columns).range(column),
-          .a_columns = BlockPartition(shape.k, grid.columns).range(column),
-          .b_rows = BlockPartition(shape.k, grid.rows).range(row)};
+          .columns = cut(shape.n, grid.columns, column),
+          .a_columns = cut(shape.k, grid.columns, column),
+          .b_rows = cut(shape.k, grid.rows, row)};
 }
 
-std::vector<Panel> summa_panels(Index k, ProcessGrid grid, Index widest) {
-  const BlockPartition of_a(k, grid.columns);
-  const BlockPartition of_b(k, grid.rows);
+std::vector<Panel> summa_panels(Index k, ProcessGrid grid, Index widest, Index granule) {
+  const Index granules = ceil_div(k, granule);
+  const BlockPartition of_a(granules, grid.columns);
+  const BlockPartition of_b(granules, grid.rows);
   std::vector<Panel> panels;
-  for (Index begin = 0; begin < k;) {
+  for (Index begin = 0; begin < granules;) {
     const int a_owner = of_a.owner(begin);
     const int b_owner = of_b.owner(begin);
     const Index length = std::min(of_a.range(a_owner).end, of_b.range(b_owner).end) - begin;
     // Equal pieces, because a thin remainder would multiply slowly.
-    const Index pieces = ceil_div(length, widest);
+    const Index pieces = ceil_div(length, widest / granule);
     for (Index piece = 0; piece < pieces; ++piece) {
       const Range part = BlockPartition(length, pieces).range(piece);
-      panels.push_back({{begin + part.begin, begin + part.end}, a_owner, b_owner});
+      panels.push_back({in_elements({begin + part.begin, begin + part.end}, granule), a_owner, b_owner});
     }
     begin += length;
   }

@@ -35,9 +35,11 @@ struct Panel {
 /// The grid on which the busiest rank receives the fewest elements.
 ProcessGrid summa_grid(ProductShape shape, int ranks);
 
-SummaBlocks summa_blocks(ProductShape shape, ProcessGrid grid, int rank);
+/// n and k are cut in whole granules, so their last blocks may reach past the matrix.
+SummaBlocks summa_blocks(ProductShape shape, ProcessGrid grid, int rank, Index granule = 1);
 
 /// Covers 0..k in order, with panels of at most `widest` that each lie in one block of A and one of B.
-std::vector<Panel> summa_panels(Index k, ProcessGrid grid, Index widest);
+/// `widest` is a multiple of the granule, as the panels will be.
+std::vector<Panel> summa_panels(Index k, ProcessGrid grid, Index widest, Index granule = 1);
 
 }  // namespace scalelab

@@ -49,10 +49,11 @@ Index widest_panel(const Problem& problem, const Layout& layout) {
 
 SummaSetup summa_setup(const Problem& problem, const Layout& layout) {
   const ProductShape shape = shape_of(problem.options);
+  const Precision precision = precision_of(problem.options);
   return {.shape = shape,
           .grid = summa_grid(shape, layout.ranks),
-          .widest_panel = widest_panel(problem, layout),
-          .precision = precision_of(problem.options),
+          .widest_panel = round_up(widest_panel(problem, layout), granule_of(precision)),
+          .precision = precision,
           .seed = problem.options.integer("seed"),
           .inputs = problem.options.inputs()};
 }
@@ -67,18 +68,18 @@ StepCost summa_cost(const SummaSetup& setup, DeviceKind device) {
   std::vector<double> of_a(grid.columns);
   std::vector<double> of_b(grid.rows);
   double panels = 0;
-  for (const Panel& stretch : summa_panels(setup.shape.k, grid, setup.shape.k)) {
+  for (const Panel& stretch : setup.panels(setup.padded_k())) {
     const auto pieces = static_cast<double>(ceil_div(stretch.inner.size(), setup.widest_panel));
     of_a[stretch.a_owner] += pieces;
     of_b[stretch.b_owner] += pieces;
     panels += pieces;
   }
 
-  const SummaBlocks largest = summa_blocks(setup.shape, grid, 0);
+  const SummaBlocks largest = setup.blocks_of(0);
   const auto extent = [](Range range) { return static_cast<double>(range.size()); };
   const double m = extent(largest.rows);
   const double n = extent(largest.columns);
-  const auto k = static_cast<double>(setup.shape.k);
+  const auto k = static_cast<double>(setup.padded_k());
   const auto bytes = static_cast<double>(element_bytes(setup.precision));
   const MemoryNeed held = summa_memory(setup);
   return {

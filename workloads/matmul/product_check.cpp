@@ -69,7 +69,7 @@ Findings check_product(const SummaSetup& setup, const LocalProduct<Real>& local,
   for (Index j = 0; j < std::ssize(x); ++j) x[j] = random.centred(mine.columns.begin + j) < 0 ? -1 : 1;
 
   const RowSums of_b = sum_rows(local.b, mine.b_rows.size(), x, grid_row);
-  std::vector<double> bx(setup.shape.k);
+  std::vector<double> bx(setup.padded_k());
   std::ranges::copy(of_b.products, bx.begin() + mine.b_rows.begin);
   grid_column.reduce(bx, Reduction::sum);
   const RowSums of_a = sum_rows(local.a, mine.rows.size(),

@@ -8,6 +8,7 @@
 #include "kernels/gemm/gemm.hpp"
 #include "workloads/generated_block.hpp"
 #include "workloads/matmul/product_check.hpp"
+#include "workloads/padded_rows.hpp"
 #include "workloads/shared_output.hpp"
 
 namespace scalelab {
@@ -25,6 +26,13 @@ Range relative_to(Range range, Range origin) {
   return {range.begin - origin.begin, range.end - origin.begin};
 }
 
+Block without_padding(Block block, Index matrix_rows, Index matrix_columns) {
+  const auto within = [](Range range, Index extent) {
+    return Range{std::min(range.begin, extent), std::min(range.end, extent)};
+  };
+  return {within(block.rows, matrix_rows), within(block.columns, matrix_columns)};
+}
+
 template <class Real>
 class Summa final : public Instance {
  public:
@@ -34,12 +42,12 @@ class Summa final : public Instance {
         device_(world.device()),
         grid_row_(world.split(setup_.grid.row_of(world.rank()))),
         grid_column_(world.split(setup_.grid.column_of(world.rank()))),
-        mine_(summa_blocks(setup_.shape, setup_.grid, world.rank())),
-        panels_(summa_panels(setup_.shape.k, setup_.grid, setup_.widest_panel)) {
+        mine_(setup_.blocks_of(world.rank())),
+        panels_(setup_.panels(setup_.widest_panel)) {
     world.agree([&] {
       gemm_ = make_gemm<Real>(device_, setup_.precision);
-      a_ = load_factor(0, setup_.shape.k, {mine_.rows, mine_.a_columns});
-      b_ = load_factor(1, setup_.shape.n, {mine_.b_rows, mine_.columns});
+      a_ = load_factor(0, setup_.shape.m, setup_.shape.k, {mine_.rows, mine_.a_columns});
+      b_ = load_factor(1, setup_.shape.k, setup_.shape.n, {mine_.b_rows, mine_.columns});
       c_ = MirroredBuffer<Real>(device_, mine_.rows.size() * mine_.columns.size());
       for (Landing& landing : landings_) {
         landing.a = Buffer<Real>(device_, mine_.rows.size() * landing_width(setup_, setup_.grid.columns));
@@ -78,8 +86,10 @@ class Summa final : public Instance {
   }
 
   void write_output(const Path& path) override {
-    write_npy_together<Real>(world_, path, setup_.shape.m, setup_.shape.n, {mine_.rows, mine_.columns},
-                             c_.host());
+    const Block block = without_padding({mine_.rows, mine_.columns}, setup_.shape.m, setup_.shape.n);
+    const PaddedRows<Real> c{c_.host(), block.rows.size(), block.columns.size(), mine_.columns.size()};
+    c.close_up();
+    write_npy_together<Real>(world_, path, setup_.shape.m, setup_.shape.n, block, c.dense());
   }
 
  private:
@@ -96,13 +106,17 @@ class Summa final : public Instance {
     Pending b_arrival;
   };
 
-  MirroredBuffer<Real> load_factor(std::size_t which, Index matrix_columns, Block block) {
-    MirroredBuffer<Real> factor(device_, block.size());
+  MirroredBuffer<Real> load_factor(std::size_t which, Index matrix_rows, Index matrix_columns, Block padded) {
+    MirroredBuffer<Real> factor(device_, padded.size());
+    const Block block = without_padding(padded, matrix_rows, matrix_columns);
+    const PaddedRows<Real> rows{factor.host(), block.rows.size(), block.columns.size(),
+                                padded.columns.size()};
     if (setup_.inputs.empty()) {
-      generate_block(RandomStream(setup_.seed, which), matrix_columns, block, block.columns.size(),
-                     factor.host());
+      generate_block(RandomStream(setup_.seed, which), matrix_columns, block, rows.stride, rows.values);
+      rows.zero_padding();
     } else {
-      open_array(setup_.inputs[which])->read(block, factor.host());
+      open_array(setup_.inputs[which])->read(block, rows.dense());
+      rows.spread();
     }
     return factor;
   }
@@ -166,7 +180,7 @@ class Summa final : public Instance {
 }  // namespace
 
 MemoryNeed summa_memory(const SummaSetup& setup) {
-  const SummaBlocks largest = summa_blocks(setup.shape, setup.grid, 0);
+  const SummaBlocks largest = setup.blocks_of(0);
   const auto bytes = [&](Range rows, Index columns) {
     return static_cast<double>(rows.size()) * static_cast<double>(columns) *
            static_cast<double>(element_bytes(setup.precision));

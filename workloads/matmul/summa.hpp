@@ -7,6 +7,10 @@
 
 namespace scalelab {
 
+/// cuBLAS loses a third of its rate or more unless all rows begin and end on a multiple of 16 bytes. So n and
+/// k are padded with zeros to whole granules of that size.
+inline Index granule_of(Precision precision) { return 16 / element_bytes(precision); }
+
 struct SummaSetup {
   ProductShape shape;
   ProcessGrid grid;
@@ -15,6 +19,13 @@ struct SummaSetup {
   Index seed = 0;
   /// The files of A and B; none when they are generated.
   std::vector<std::string> inputs;
+
+  /// These include the padding.
+  SummaBlocks blocks_of(int rank) const { return summa_blocks(shape, grid, rank, granule_of(precision)); }
+  Index padded_k() const { return round_up(shape.k, granule_of(precision)); }
+  std::vector<Panel> panels(Index widest) const {
+    return summa_panels(shape.k, grid, widest, granule_of(precision));
+  }
 };
 
 MemoryNeed summa_memory(const SummaSetup& setup);

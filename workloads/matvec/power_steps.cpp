@@ -6,6 +6,7 @@
 #include "kernels/matvec/gemv.hpp"
 #include "workloads/generated_block.hpp"
 #include "workloads/matvec/vector_check.hpp"
+#include "workloads/padded_rows.hpp"
 #include "workloads/shared_output.hpp"
 
 namespace scalelab::matvec {
@@ -16,17 +17,6 @@ template <class Real>
 void zero_rows(std::span<Real> values, Index rows, Index stride) {
 #pragma omp parallel for schedule(static)
   for (Index row = 0; row < rows; ++row) std::ranges::fill(values.subspan(row * stride, stride), Real{0});
-}
-
-/// Moves rows that lie end to end `stride` apart, with zeros between them.
-template <class Real>
-void spread_rows(std::span<Real> values, Index rows, Index columns, Index stride) {
-  if (stride == columns) return;
-  for (Index row = rows - 1; row >= 0; --row) {
-    const auto from = values.subspan(row * columns, columns);
-    if (row > 0) std::ranges::copy_backward(from, values.begin() + row * stride + columns);
-    std::ranges::fill(values.subspan(row * stride + columns, stride - columns), Real{0});
-  }
 }
 
 template <class Real>
@@ -101,8 +91,9 @@ class PowerSteps final : public Instance {
       generate_block(RandomStream(setup_.seed, 1), setup_.columns, as_row, stride_, first_x_.host());
       return;
     }
-    open_array(setup_.inputs[0])->read(mine_, a_.host().first(mine_.size()));
-    spread_rows(a_.host(), mine_.rows.size(), mine_.columns.size(), stride_);
+    const PaddedRows<Real> a{a_.host(), mine_.rows.size(), mine_.columns.size(), stride_};
+    open_array(setup_.inputs[0])->read(mine_, a.dense());
+    a.spread();
     const auto x = open_array(setup_.inputs[1]);
     x->read(x->rows() == 1 ? as_row : Block{mine_.columns, {0, 1}}, first_x_.host().first(as_row.size()));
   }
