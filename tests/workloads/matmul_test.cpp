@@ -27,7 +27,7 @@ Arguments product_of(const Matrix& a, const Matrix& b, const std::string& precis
 
 TEST(Matmul, MatchesThePlainProductForAwkwardShapes) {
   for (const auto [m, n, k] :
-       {ProductShape{1, 1, 1}, {2, 2, 2}, {37, 31, 41}, {1, 53, 7}, {53, 1, 7}, {5, 5, 1}, {3, 4, 97}}) {
+       {ProductShape{1, 1, 1}, {2, 2, 2}, {37, 67, 131}, {1, 53, 7}, {53, 1, 7}, {5, 5, 1}, {3, 4, 97}}) {
     const Matrix a = random_matrix(m, k, 1);
     const Matrix b = random_matrix(k, n, 2);
     for (const auto& [precision, tolerance] : {std::pair{"f64", 1e-13}, {"f32", 1e-4}}) {
@@ -74,7 +74,7 @@ TEST(Matmul, OverflowFailsTheCheck) {
 
 TEST(Matmul, OneCorruptedElementFailsTheCheck) {
   for (const double change : {0.0, 1e-9, std::nan("")}) {
-    const Check check = check_after_tampering({"matmul", "--size", "120"}, [&](std::span<std::byte> bytes) {
+    const Check check = check_after_tampering({"matmul", "--size", "128"}, [&](std::span<std::byte> bytes) {
       double value = 0;
       std::memcpy(&value, bytes.last(sizeof value).data(), sizeof value);
       value += change;
@@ -96,11 +96,11 @@ TEST(Matmul, CountsTheKarateClubsTriangles) {
 }
 
 TEST(Matmul, SendsEachElementOnceToEachRankThatNeedsIt) {
-  const ProcessGrid grid = summa_grid({60, 60, 60}, world().size());
+  const ProcessGrid grid = summa_grid({64, 64, 64}, world().size());
   Index sent = 0;
-  for (const RankActivity& rank : solve({"matmul", "--size", "60"}).measurement.activity)
+  for (const RankActivity& rank : solve({"matmul", "--size", "64"}).measurement.activity)
     sent += rank.bytes_sent;
-  EXPECT_EQ(sent, Index{8} * 60 * 60 * (grid.rows - 1 + grid.columns - 1));
+  EXPECT_EQ(sent, Index{8} * 64 * 64 * (grid.rows - 1 + grid.columns - 1));
 }
 
 TEST(Matmul, KeepsToItsMemoryEstimate) {
@@ -128,7 +128,7 @@ TEST(Matmul, RefusesWhatDoesNotFitTogether) {
 TEST(Matmul, SendsWhatItsCostSays) {
   expect_traffic_as_costed({"matmul", "--size", "101", "--panel", "8"});
   expect_traffic_as_costed({"matmul", "--shape", "23,90,47"});
-  EXPECT_EQ(cost_of({"matmul", "--size", "120"}).flop * world().size(), 2 * 120 * 120 * 120);
+  EXPECT_EQ(cost_of({"matmul", "--size", "960"}).flop * world().size(), 2 * 960 * 960 * 960);
 }
 
 }  // namespace

@@ -47,12 +47,18 @@ Index widest_panel(const Problem& problem, const Layout& layout) {
   return std::min(k, std::clamp<Index>(k / 8, on_gpu ? 512 : 256, on_gpu ? 2048 : 768));
 }
 
+/// cuBLAS loses up to two thirds of its rate unless rows begin and end with a line of the cache. A CPU's BLAS
+/// packs its factors anyway, and is better served by even blocks.
+constexpr Index granule_bytes(DeviceKind device) { return device == DeviceKind::gpu ? 128 : 16; }
+
 SummaSetup summa_setup(const Problem& problem, const Layout& layout) {
   const ProductShape shape = shape_of(problem.options);
   const Precision precision = precision_of(problem.options);
+  const Index granule = granule_bytes(layout.device) / element_bytes(precision);
   return {.shape = shape,
           .grid = summa_grid(shape, layout.ranks),
-          .widest_panel = round_up(widest_panel(problem, layout), granule_of(precision)),
+          .granule = granule,
+          .widest_panel = round_up(widest_panel(problem, layout), granule),
           .precision = precision,
           .seed = problem.options.integer("seed"),
           .inputs = problem.options.inputs()};
@@ -83,7 +89,7 @@ StepCost summa_cost(const SummaSetup& setup, DeviceKind device) {
   const auto bytes = static_cast<double>(element_bytes(setup.precision));
   const MemoryNeed held = summa_memory(setup);
   return {
-      .flop = 2 * m * n * k,
+      .flop = 2 * m * std::min(n, static_cast<double>(setup.shape.n)) * static_cast<double>(setup.shape.k),
       .units = product_units(setup.precision, device),
       .memory_bytes = bytes * (m * k + k * n + m * n),
       .working_set_bytes = held.device + held.mirrored,

@@ -7,13 +7,11 @@
 
 namespace scalelab {
 
-/// cuBLAS loses a third of its rate or more unless all rows begin and end on a multiple of 16 bytes. So n and
-/// k are padded with zeros to whole granules of that size.
-inline Index granule_of(Precision precision) { return 16 / element_bytes(precision); }
-
 struct SummaSetup {
   ProductShape shape;
   ProcessGrid grid;
+  /// n and k are padded with zeros to a multiple of it.
+  Index granule = 1;
   Index widest_panel = 0;
   Precision precision = Precision::f64;
   Index seed = 0;
@@ -21,11 +19,9 @@ struct SummaSetup {
   std::vector<std::string> inputs;
 
   /// These include the padding.
-  SummaBlocks blocks_of(int rank) const { return summa_blocks(shape, grid, rank, granule_of(precision)); }
-  Index padded_k() const { return round_up(shape.k, granule_of(precision)); }
-  std::vector<Panel> panels(Index widest) const {
-    return summa_panels(shape.k, grid, widest, granule_of(precision));
-  }
+  SummaBlocks blocks_of(int rank) const { return summa_blocks(shape, grid, rank, granule); }
+  Index padded_k() const { return round_up(shape.k, granule); }
+  std::vector<Panel> panels(Index widest) const { return summa_panels(shape.k, grid, widest, granule); }
 };
 
 MemoryNeed summa_memory(const SummaSetup& setup);
