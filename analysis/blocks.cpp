@@ -31,8 +31,7 @@ std::string hardware_label(const Curve& curve, const Point& point) {
 }
 
 std::string row_label(const Curve& curve, const Point& point) {
-  return hardware_label(curve, point) +
-         (curve.rehearsal ? fmt::format(" (rehearsed for {})", curve.rehearsal->machine) : "");
+  return hardware_label(curve, point) + (curve.rehearsal ? " (rehearsed)" : "");
 }
 
 class BlockBuilder {
@@ -74,6 +73,7 @@ class BlockBuilder {
                                   [&](const BlockRow& row) { return point_of(row).figure.has_value(); });
     });
     for (ProblemBlock& block : blocks_) {
+      drop_rehearsals_without_links(block);
       has_real_times_ = std::ranges::any_of(block.rows, [&](const BlockRow& row) {
         return point_of(row).seconds() && !point_of(row).figure->lacks_unit;
       });
@@ -112,6 +112,21 @@ class BlockBuilder {
             is_quoted     ? 0
             : device == 1 ? point_of(row).resources.ranks
                           : point_of(row).resources.cores};
+  }
+
+  /// The first point of a rehearsed curve, on one rank, has no link to model. A measurement says the same.
+  void drop_rehearsals_without_links(ProblemBlock& block) const {
+    std::set<std::string> measured;
+    for (const BlockRow& row : block.rows) {
+      if (point_of(row).origin == Origin::measured && point_of(row).is_comparable())
+        measured.insert(row.label);
+    }
+    std::erase_if(block.rows, [&](const BlockRow& row) {
+      const Curve& curve = curves_[row.curve];
+      return curve.rehearsal && curve.points.size() > 1 && point_of(row).resources.ranks == 1 &&
+             curve.processor_model() == curve.rehearsal->stand_in &&
+             measured.contains(hardware_label(curve, point_of(row)));
+    });
   }
 
   static bool has_several_curves(const ProblemBlock& block) {

@@ -147,6 +147,7 @@ CurveInfo describe_curve(const std::vector<JudgedLaunch>& launches, const std::s
     }
     const ProgramFigures figures(valid);
     ProgramRuns& of_program = curve.subject.emplace<ProgramRuns>(ProgramRuns{*program});
+    std::ranges::stable_sort(valid, {}, &Record::ranks);
     for (const Record* launch : valid) {
       if (launch->reported) of_program.reports.push_back(figures.report_of(*launch));
     }
@@ -287,9 +288,14 @@ std::string problem_title(const CurveInfo& curve, const Point& point) {
 std::vector<RawCurve> measured_curves(const std::vector<SourcedRecord>& records,
                                       const std::vector<System>& systems, bool loose_are_weak) {
   Members all = pointers_to(records);
-  std::ranges::stable_sort(all, {}, [](const SourcedRecord* member) {
-    return member->record.study_case ? member->record.study_case->order : 0;
-  });
+  // Study by study, so that one study's curves from several folders stand side by side.
+  std::map<std::string, std::size_t> studies;
+  std::map<const SourcedRecord*, std::pair<std::size_t, Index>> places;
+  for (const SourcedRecord* member : all) {
+    const CaseInfo info = member->record.study_case.value_or(CaseInfo{});
+    places[member] = {studies.emplace(info.study, studies.size()).first->second, info.order};
+  }
+  std::ranges::stable_sort(all, {}, [&](const SourcedRecord* member) { return places[member]; });
 
   std::vector<Members> groups;
   for (const Members& alike :

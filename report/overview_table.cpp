@@ -29,7 +29,8 @@ std::string fastest_text(const ProblemOverview& problem, HardwareClass kind, con
   std::set<std::size_t> rivals;
   for (const BlockRow& other : problem.block.rows) {
     const Curve& its_curve = analysis.curves[other.curve];
-    if (its_curve.device == curve.device && !its_curve.is_weak() && its_curve.series != curve.series)
+    if (its_curve.device == curve.device && !its_curve.is_weak() && its_curve.series != curve.series &&
+        its_curve.rehearsal.has_value() == curve.rehearsal.has_value())
       rivals.insert(other.curve);
   }
   const bool needs_name = !rivals.empty() || (kind == HardwareClass::other && problem.curves.size() > 1);

@@ -37,7 +37,9 @@ Height rate_of_time(const Curve& curve, const Figure& figure) {
 class ScalingFigure {
  public:
   ScalingFigure(const Analysis& analysis, Curves curves, Show show, double factor)
-      : analysis_(analysis), curves_(std::move(curves)), show_(show), factor_(factor) {}
+      : analysis_(analysis), curves_(std::move(curves)), show_(show), factor_(factor) {
+    move_shared_mark_from_names();
+  }
 
   Json make(const std::string& measure, const std::string& unit) {
     const Curve& first = *curves_[0];
@@ -50,7 +52,7 @@ class ScalingFigure {
                {"kind", "lines"},
                {"title", scaling + " of " + what_on_what(curves_, false) + origin_mark()},
                {"panel_title", scaling},
-               {"x_label", count_heading(first.count_unit)},
+               {"x_label", count_heading(first.count_unit) + shared_mark_},
                {"y_label", one_line(measure + axis_baseline() + (unit.empty() ? "" : " (" + unit + ")"))},
                {"log_x", true},
                {"log_y", !is_level},
@@ -64,7 +66,7 @@ class ScalingFigure {
     if (show_ == Show::efficiency && !threshold.gain_per_doubling)
       figure_["threshold"] = 100 * threshold.efficiency;
     set_caption(figure_, show_ == Show::rate ? "Rate" : measure,
-                fmt::format("{}, in {}", what_on_what(curves_, true), lower_case(scaling)),
+                fmt::format("{}, in {}{}", what_on_what(curves_, true), lower_case(scaling), shared_mark_),
                 {baseline_sentence(), is_cut_ ? "Predicted ranges are cut off at the ideal" : ""}, caption_);
     if (is_ratio() && axis_baseline().empty()) figure_["notes"].push_back(one_line(baseline_sentence()));
     return figure_;
@@ -73,13 +75,27 @@ class ScalingFigure {
  private:
   bool is_ratio() const { return show_ == Show::speedup || show_ == Show::efficiency; }
 
+  /// If many curves are all rehearsed for one machine, the title and the axis say so in place of each name.
+  void move_shared_mark_from_names() {
+    const auto machine_of = [](const Curve* curve) {
+      return curve->rehearsal ? curve->rehearsal->machine : "";
+    };
+    const std::string machine = machine_of(curves_[0]);
+    if (curves_.size() <= 3 || machine.empty() ||
+        std::ranges::count(curves_, machine, machine_of) != std::ssize(curves_))
+      return;
+    shared_mark_ = ", rehearsed for " + one_line(machine);
+    for (const Curve* curve : curves_) {
+      std::string& name = unmarked_.emplace_back(*curve).name;
+      replace_all(name, fmt::format(" (rehearsed for {})", machine), "");
+      replace_all(name, " (rehearsed)", "");
+    }
+    curves_ = pointers_to(unmarked_);
+  }
+
   std::string origin_mark() const {
-    const auto is_rehearsed = [](const Curve* curve) { return curve->rehearsal.has_value(); };
     const auto is_predicted = [](const Curve* curve) { return !curve->prediction.points.empty(); };
-    // A few names say by themselves that they are rehearsed.
-    return std::string(curves_.size() > 3 && std::ranges::all_of(curves_, is_rehearsed) ? ", rehearsed"
-                                                                                        : "") +
-           (std::ranges::any_of(curves_, is_predicted) ? ", with predictions" : "");
+    return shared_mark_ + (std::ranges::any_of(curves_, is_predicted) ? ", with predictions" : "");
   }
 
   bool is_over_chosen(const Curve& curve) const {
@@ -204,6 +220,8 @@ class ScalingFigure {
 
   const Analysis& analysis_;
   Curves curves_;
+  std::vector<Curve> unmarked_;
+  std::string shared_mark_;
   Show show_;
   double factor_;
   Json figure_;
