@@ -73,8 +73,12 @@ def test_a_quoted_row_is_charged_for_the_same_work(node, tmp_path, options, work
 def test_only_picks_curves_and_keeps_a_baseline_that_it_leaves_out(node):
     rows = csv_rows(node, "--only", "*/GPU", "--baseline", "matmul/cpu@4")
     assert [float(row["speedup"]) for row in rows] == pytest.approx([20, 32, 40])
-    picked = {(row["series"], row["scaling"]) for row in csv_rows(STUDY, "--only", "matmul, search* weak")}
-    assert picked == {("matmul", "strong"), ("search", "weak"), ("search-keys", "weak")}
+    rows = csv_rows(STUDY, STUDY / "rehearsed", "--only", "matmul small, search* weak")
+    assert {(row["series"].split(" (")[0], row["scaling"]) for row in rows} == {
+        ("matmul small", "strong"),
+        ("search", "weak"),
+        ("search-keys", "weak"),
+    }
     assert "there is no series 'fft*'" in scalelab("report", node, "--only", "fft*", status=2).stderr
 
 
@@ -99,7 +103,7 @@ def test_a_predicted_line_is_charged_for_the_nodes_that_its_time_assumes(tmp_pat
         "report",
         STUDY,
         "--only",
-        "nbody-lj large/gpu",
+        "nbody-lj/gpu",
         "--predict",
         "8",
         "--plan",
@@ -123,13 +127,13 @@ def test_a_failure_shows_its_error_and_log_and_the_methods_no_placeholder(tmp_pa
 
 
 def test_each_table_has_a_label_of_its_own():
-    latex = scalelab("report", STUDY, "--format", "latex").stdout
+    latex = scalelab("report", STUDY, STUDY / "rehearsed", "--format", "latex").stdout
     assert len(set(re.findall(r"\\label\{tab:[a-z0-9-]+\}", latex))) == latex.count("\\caption{") > 50
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
 def test_the_page_fits_a_phone(tmp_path):
-    scalelab("report", STUDY, "--price", "core=1,gpu=9", "--out", tmp_path)
+    scalelab("report", STUDY, STUDY / "rehearsed", "--price", "core=1,gpu=9", "--out", tmp_path)
     page = (tmp_path / "index.html").read_text().replace("<details>", "<details open>")
     quoted = page.replace("&", "&amp;").replace('"', "&quot;")
     measure = "document.title = this.contentDocument.documentElement.scrollWidth"

@@ -1,5 +1,6 @@
 """report --paper: the figures, tables and numbers of a paper, from one file."""
 
+import json
 import re
 import shutil
 import struct
@@ -113,8 +114,11 @@ def test_what_cannot_be_shown_is_refused_before_anything_is_written(paper, keys,
 @pytest.mark.parametrize(
     ("keys", "why"),
     [
-        (FIGURE + "curves = ['matmul', 'matvec/gpu']", "would not show 'matvec/gpu'"),
-        (TABLE + "curves = ['matmul', 'nbody']\ncolumns = ['rate']", "would mix flop/s with interactions/s"),
+        (FIGURE + "curves = ['matmul small', 'matvec/gpu']", "would not show 'matvec/gpu'"),
+        (
+            TABLE + "curves = ['matmul/gpu', 'nbody/gpu']\ncolumns = ['rate']",
+            "would mix flop/s with interactions/s",
+        ),
         (TABLE + "columns = ['value', 'count', 'interval']", "must come right after value"),
     ],
 )
@@ -147,14 +151,19 @@ def test_without_matplotlib_the_folder_stays_as_it_was(paper, tmp_path):
 
 
 def test_bars_show_their_labels_and_say_why_the_energy_is_higher(paper):
-    keys = "labels = { 'matmul large/gpu' = 'cuBLAS' }\ncurves = 'matmul large*'\nshow = ['bars', 'energy']"
+    keys = "labels = { 'matmul/gpu' = 'cuBLAS' }\ncurves = 'matmul/*'\nshow = ['bars', 'energy']"
     paper("[[figure]]\nname = 'f'\n" + keys, source=STUDY)
-    assert "H100 (cuBLAS)" in paper.text("f.svg") and "9\\% longer on 1 x H100" in paper.text("f.tex")
+    assert "H100 (cuBLAS)" in paper.text("f.svg") and "10\\% longer on 1 x H100" in paper.text("f.tex")
 
 
-def test_advice_stays_out_of_print(paper):
-    paper(TABLE + "curves = 'matmul'", source=STUDY)
-    for printed in (paper.text("t.tex"), scalelab("report", STUDY, "--format", "latex").stdout):
+def test_advice_stays_out_of_print(paper, tmp_path):
+    record = json.loads(next(STUDY.glob("records/matmul-small-1x1-1-*")).read_text())
+    record["warnings"] = [{"code": "noisy", "message": "the median is known only to 9%; use an idle machine"}]
+    source = tmp_path / "noisy.json"
+    source.write_text(json.dumps(record))
+    assert "idle machine" in scalelab("report", source).stdout
+    paper(TABLE, source=source)
+    for printed in (paper.text("t.tex"), scalelab("report", source, "--format", "latex").stdout):
         assert "is known only to" in printed and "idle machine" not in printed
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from program import csv_rows, scalelab
 
 ROOT = Path(__file__).parents[2]
 STUDY = ROOT / "results/h100"
+PARTS = STUDY, STUDY / "rehearsed", STUDY / "lammps"
 
 
 def numbers_where_possible(row):
@@ -18,14 +20,38 @@ def numbers_where_possible(row):
 def test_the_published_table_follows_from_the_records():
     with (STUDY / "report/report.csv").open(newline="") as file:
         published = list(csv.DictReader(file))
-    assert {row["status"] for row in published} == {"ok"}
-    for row, fresh in zip(published, csv_rows(STUDY), strict=True):
+    assert {(row["status"], row["launches"]) for row in published} == {("ok", "3")}
+    assert {row["warnings"] for row in published} <= {"", "fits-in-cache"}
+    for row, fresh in zip(published, csv_rows(*PARTS), strict=True):
         fresh = {name: fresh[name] for name in row}
         assert numbers_where_possible(row) == pytest.approx(numbers_where_possible(fresh))
 
 
+def block_rows(text):
+    """The cells of the rows of the first block of search."""
+    block = text[re.search(r"^ *search, 1,000,000 .* f32$", text, re.MULTILINE).end() :]
+    lines = block[block.index("Hardware") :].split("\n\n")[0].splitlines()[1:]
+    return [re.split(r"  +", re.sub(r"\] \w+", "]", line.strip())) for line in lines]
+
+
 def test_the_readmes_block_is_one_of_the_report():
-    block = re.findall(r"^      ((?:CPU, |1 x H100).*)$", (ROOT / "README.md").read_text(), re.MULTILINE)
-    report = re.sub(r"\[.*?\]", "", scalelab("report", STUDY).stdout)
-    assert len(block) > 1
-    assert " ".join(" ".join(block).split()) in " ".join(report.split())
+    report = block_rows(scalelab("report", *PARTS).stdout)
+    assert len(report) == 6
+    assert block_rows((ROOT / "README.md").read_text()) == [[*row[:4], row[5]] for row in report]
+
+
+def test_the_published_figures_are_those_of_the_paper_file(tmp_path):
+    paper = "--paper", STUDY / "paper.toml", "--out", tmp_path
+    scalelab("report", *PARTS, *paper, env={"SCALELAB_PYTHON": sys.executable})
+    assert {path.name for path in tmp_path.glob("*.svg")} == {path.name for path in STUDY.glob("figures/*")}
+    assert "20,955" in (tmp_path / "search-bars.svg").read_text()
+    # Seven names would each say that they are rehearsed, so the axis does.
+    for name in ("strong-gpus.svg", "weak-gpus.svg"):
+        picture = (tmp_path / name).read_text()
+        assert "GPUs, rehearsed for h100" in picture and "(rehearsed" not in picture
+
+
+def test_the_summary_goes_study_by_study_and_names_no_curve_without_a_rival():
+    summary = scalelab("report", *PARTS, "--format", "summary").stdout
+    assert summary.index("matvec 20,000") < summary.index("search 160,000") < summary.index("Lennard-Jones")
+    assert "/gpu" not in summary
