@@ -1,5 +1,7 @@
 #include "decomposition/summa_plan.hpp"
 
+#include <cmath>
+
 namespace scalelab {
 namespace {
 
@@ -9,8 +11,9 @@ Range in_elements(Range granules, Index granule) {
 
 }  // namespace
 
-ProcessGrid summa_grid(ProductShape shape, int ranks) {
+ProcessGrid summa_grid(ProductShape shape, int ranks, Index granule) {
   return cheapest_grid(ranks, [&](ProcessGrid grid) {
+    if (grid.columns > ceil_div(shape.n, granule)) return HUGE_VAL;
     const auto received = [&](Index own_extent, int holders) {
       const Index fewest_held = shape.k / holders;
       return static_cast<double>(own_extent) * static_cast<double>(shape.k - fewest_held);

@@ -32,8 +32,8 @@ struct Panel {
   int b_owner = 0;
 };
 
-/// The grid on which the busiest rank receives the fewest elements.
-ProcessGrid summa_grid(ProductShape shape, int ranks);
+/// The grid on which the busiest rank receives the fewest elements, of those that give each a granule of n.
+ProcessGrid summa_grid(ProductShape shape, int ranks, Index granule = 1);
 
 /// n and k are cut in whole granules, so their last blocks may reach past the matrix.
 SummaBlocks summa_blocks(ProductShape shape, ProcessGrid grid, int rank, Index granule = 1);

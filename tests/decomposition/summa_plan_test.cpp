@@ -29,6 +29,9 @@ TEST(SummaPlan, TheGridFollowsTheShape) {
   EXPECT_EQ(summa_grid({1000, 1000, 1000}, 7), (ProcessGrid{7, 1}));
   EXPECT_EQ(summa_grid({100'000, 100, 1000}, 16), (ProcessGrid{16, 1}));
   EXPECT_EQ(summa_grid({1000, 4000, 1000}, 16), (ProcessGrid{2, 8}));
+  // Columns that are one granule cannot be shared out.
+  EXPECT_EQ(summa_grid({16, 32, 1000}, 8), (ProcessGrid{2, 4}));
+  EXPECT_EQ(summa_grid({16, 32, 1000}, 8, 32).columns, 1);
 }
 
 void expect_panels_with_their_owners(ProductShape shape, int ranks, Index granule) {

@@ -56,7 +56,7 @@ SummaSetup summa_setup(const Problem& problem, const Layout& layout) {
   const Precision precision = precision_of(problem.options);
   const Index granule = granule_bytes(layout.device) / element_bytes(precision);
   return {.shape = shape,
-          .grid = summa_grid(shape, layout.ranks),
+          .grid = summa_grid(shape, layout.ranks, granule),
           .granule = granule,
           .widest_panel = round_up(widest_panel(problem, layout), granule),
           .precision = precision,
