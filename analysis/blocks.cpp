@@ -30,8 +30,12 @@ std::string hardware_label(const Curve& curve, const Point& point) {
       on_nodes);
 }
 
-std::string row_label(const Curve& curve, const Point& point) {
-  return hardware_label(curve, point) + (curve.rehearsal ? " (rehearsed)" : "");
+bool has_several_rehearsed_machines(const std::vector<Curve>& curves) {
+  std::set<std::string> machines;
+  for (const Curve& curve : curves) {
+    if (curve.rehearsal) machines.insert(curve.rehearsal->machine);
+  }
+  return machines.size() > 1;
 }
 
 class BlockBuilder {
@@ -73,7 +77,6 @@ class BlockBuilder {
                                   [&](const BlockRow& row) { return point_of(row).figure.has_value(); });
     });
     for (ProblemBlock& block : blocks_) {
-      drop_rehearsals_without_links(block);
       has_real_times_ = std::ranges::any_of(block.rows, [&](const BlockRow& row) {
         return point_of(row).seconds() && !point_of(row).figure->lacks_unit;
       });
@@ -89,6 +92,12 @@ class BlockBuilder {
   const Point& point_of(const BlockRow& row) const { return curves_[row.curve].points[row.point]; }
   std::optional<DeviceKind> device_of(const BlockRow& row) const { return curves_[row.curve].device; }
 
+  std::string row_label(const Curve& curve, const Point& point) const {
+    if (!curve.rehearsal) return hardware_label(curve, point);
+    return fmt::format("{} (rehearsed{})", hardware_label(curve, point),
+                       names_machines_ ? " for " + curve.rehearsal->machine : "");
+  }
+
   /// A workload's problem has a name even without a `problem` key: its title, or its series' name.
   std::string named_key(const std::string& name) const {
     const std::string lowered = lower_case(name);
@@ -102,7 +111,7 @@ class BlockBuilder {
   }
 
   /// Quoted rows stay in their table's order.
-  std::tuple<int, bool, int> place_in_block(const BlockRow& row) const {
+  std::tuple<int, bool, int, bool> place_in_block(const BlockRow& row) const {
     const bool is_quoted = curves_[row.curve].is_quoted();
     const int device = !curves_[row.curve].has_counts()    ? 2
                        : device_of(row) == DeviceKind::cpu ? 0
@@ -111,22 +120,8 @@ class BlockBuilder {
     return {device, is_quoted,
             is_quoted     ? 0
             : device == 1 ? point_of(row).resources.ranks
-                          : point_of(row).resources.cores};
-  }
-
-  /// The first point of a rehearsed curve, on one rank, has no link to model. A measurement says the same.
-  void drop_rehearsals_without_links(ProblemBlock& block) const {
-    std::set<std::string> measured;
-    for (const BlockRow& row : block.rows) {
-      if (point_of(row).origin == Origin::measured && point_of(row).is_comparable())
-        measured.insert(row.label);
-    }
-    std::erase_if(block.rows, [&](const BlockRow& row) {
-      const Curve& curve = curves_[row.curve];
-      return curve.rehearsal && curve.points.size() > 1 && point_of(row).resources.ranks == 1 &&
-             curve.processor_model() == curve.rehearsal->stand_in &&
-             measured.contains(hardware_label(curve, point_of(row)));
-    });
+                          : point_of(row).resources.cores,
+            curves_[row.curve].rehearsal.has_value()};
   }
 
   static bool has_several_curves(const ProblemBlock& block) {
@@ -267,6 +262,7 @@ class BlockBuilder {
 
   const std::vector<Curve>& curves_;
   const std::vector<Curve>& namers_;
+  bool names_machines_ = has_several_rehearsed_machines(curves_);
   std::map<std::string, std::size_t> positions_;
   std::vector<ProblemBlock> blocks_;
   /// Whether the block that is being finished has a time in a known unit, beside which one without has no

@@ -56,7 +56,9 @@ std::pair<const Curve*, const CurvePoint*> basis_for(const PlannedRun& planned,
   std::vector<const Curve*> rehearsals;
   std::vector<const Curve*> unlike;
   for (const Curve& other : curves) {
-    if (!other.rehearsal || other.series != curve.series || point_on(planned, other) == nullptr) continue;
+    if (!other.rehearsal || other.series_without_device() != curve.series_without_device() ||
+        point_on(planned, other) == nullptr)
+      continue;
     (rehearses(other, curve) ? rehearsals : unlike).push_back(&other);
   }
   if (rehearsals.size() > 1)

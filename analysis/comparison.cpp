@@ -20,10 +20,12 @@ std::string case_key(const Curve& curve, const Point& point, bool by_name, bool 
   }
   // What best_of chooses may change with the upgrade.
   const bool is_chosen = !point.launches.settings.all().empty();
+  // On a GPU, a workload's threads only set it up and check it.
+  const bool has_any_threads = is_chosen || (curve.is_workload() && curve.is_on_gpus());
   return shell_command(
-      {by_name ? curve.series : "", to_string(curve.scaling), to_string(curve.device),
+      {by_name ? curve.series_without_device() : "", to_string(curve.scaling), to_string(curve.device),
        curve.is_workload() ? curve.workload()->transport : "", to_string(curve.count_unit),
-       std::to_string(point.count), is_chosen ? "" : std::to_string(point.resources.threads),
+       std::to_string(point.count), has_any_threads ? "" : std::to_string(point.resources.threads),
        point.resources.place,
        curve.is_workload() && !is_chosen ? point.problem.key : std::to_string(point.problem.size),
        curve.is_workload() || is_chosen ? "" : point.problem.title});

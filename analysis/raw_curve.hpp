@@ -2,6 +2,7 @@
 
 #include "analysis/point.hpp"
 #include "analysis/systems.hpp"
+#include "core/text.hpp"
 
 // Curves as they come from records and tables: points, and no ratio between them yet.
 
@@ -84,6 +85,13 @@ struct CurveInfo {
   bool is_workload() const { return workload() != nullptr; }
   bool is_program() const { return program() != nullptr; }
   bool is_quoted() const { return quotation() != nullptr; }
+
+  /// A study adds the device to a series' name only where it sweeps that, so other studies may not.
+  std::string series_without_device() const {
+    std::string path = series + "/";
+    if (device) replace_all(path, "/" + to_string(*device) + "/", "/");
+    return path.substr(0, path.size() - 1);
+  }
 
   /// `unit-unclear`, if the unit does not say whether the work behind a weak curve's time grows with the
   /// count.
