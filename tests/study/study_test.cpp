@@ -113,7 +113,7 @@ TEST(Cases, WhatTheMachineCannotHoldHasAReason) {
   EXPECT_EQ(why("9\nranks = 9\nsmt = true"), std::nullopt);
   EXPECT_THAT(why("9\nranks = 3\ndevice = 'gpu'", true), Optional(HasSubstr("needs 3 GPUs")));
   EXPECT_EQ(why("9\nranks = 3\ndevice = 'gpu'\nshare_gpu = true"), std::nullopt);
-  EXPECT_THAT(why("3000\ndevice = 'gpu'"), Optional(HasSubstr("216 MB of GPU memory")));
+  EXPECT_THAT(why("3200\ndevice = 'gpu'"), Optional(HasSubstr("246 MB of GPU memory")));
   EXPECT_THAT(why("10000"), Optional(HasSubstr("2.40 GB of memory")));
   EXPECT_THAT(why("9\nnodes = 2"), Optional(HasSubstr("needs 2 nodes")));
 }
