@@ -289,13 +289,14 @@ std::vector<RawCurve> measured_curves(const std::vector<SourcedRecord>& records,
                                       const std::vector<System>& systems, bool loose_are_weak) {
   Members all = pointers_to(records);
   // Study by study, so that one study's curves from several folders stand side by side.
+  const auto case_of = [loose = CaseInfo{}](const SourcedRecord* member) -> const CaseInfo& {
+    return member->record.study_case ? *member->record.study_case : loose;
+  };
   std::map<std::string, std::size_t> studies;
-  std::map<const SourcedRecord*, std::pair<std::size_t, Index>> places;
-  for (const SourcedRecord* member : all) {
-    const CaseInfo info = member->record.study_case.value_or(CaseInfo{});
-    places[member] = {studies.emplace(info.study, studies.size()).first->second, info.order};
-  }
-  std::ranges::stable_sort(all, {}, [&](const SourcedRecord* member) { return places[member]; });
+  for (const SourcedRecord* member : all) studies.try_emplace(case_of(member).study, studies.size());
+  std::ranges::stable_sort(all, {}, [&](const SourcedRecord* member) {
+    return std::pair(studies.at(case_of(member).study), case_of(member).order);
+  });
 
   std::vector<Members> groups;
   for (const Members& alike :
